@@ -1,0 +1,11 @@
+"""Cluster multivariate time series and measure their dependence with copula transport.
+
+The public names are listed in ``__init__.pyi``. They load on first use, so that
+``copula-transport --help`` imports no numerical library.
+"""
+
+import lazy_loader
+
+__version__ = "0.1.0"
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,35 @@
+from ._errors import InputError as InputError
+from ._errors import LimitError as LimitError
+from ._errors import SolverError as SolverError
+from .clustering._atlas import pair_atlas as pair_atlas
+from .clustering._estimator import CopulaClustering as CopulaClustering
+from .clustering._regimes import regimes as regimes
+from .clustering._transformer import CopulaEmbedding as CopulaEmbedding
+from .copulas._empirical import DEFAULT_BINS as DEFAULT_BINS
+from .copulas._empirical import Copula as Copula
+from .copulas._empirical import empirical_copula as empirical_copula
+from .copulas._families import family_copula as family_copula
+from .copulas._targets import TARGETS as TARGETS
+from .copulas._targets import target_copula as target_copula
+from .copulas._views import DEFAULT_VIEWS as DEFAULT_VIEWS
+from .dependence._intra import copula_distance as copula_distance
+from .dependence._intra import distance_matrix as distance_matrix
+from .dependence._lead_lag import lead_lag as lead_lag
+from .dependence._pair_table import pair_table as pair_table
+from .dependence._significance import independence_test as independence_test
+from .dependence._significance import tdc_test as tdc_test
+from .dependence._tdc import tdc as tdc
+from .dependence._tdc_matrix import tdc_matrix as tdc_matrix
+from .pairwise._checkpoint import checkpoint as checkpoint
+from .pairwise._progress import progress as progress
+from .panel._changes import take_changes as take_changes
+from .panel._convert import as_panel as as_panel
+from .panel._inspect import inspect as inspect
+from .panel._panel import Panel as Panel
+from .panel._simulate import simulate_cds as simulate_cds
+from .readers._read import read as read
+from .transport._barycentre import barycentre as barycentre
+from .transport._emd import emd as emd
+from .transport._emd import transport_plan as transport_plan
+
+__version__: str

@@ -1,0 +1,1 @@
+"""Algorithms, the choice of k, stability, explanations and the estimator."""

@@ -1,0 +1,1 @@
+"""Ranks, the grid, views, targets and parametric families."""

@@ -1,0 +1,106 @@
+"""The checkerboard rule: rank codes to masses on a grid.
+
+An observation's mass is spread evenly over its rank interval, which tied values share. Most
+intervals lie inside one bin, and at most ``bins - 1`` distinct ones cross a boundary. So each
+observation gets a small *class* (its bin, or ``bins + i`` for the i-th crossing interval), and a
+*spread* matrix gives each class's share of each bin. A copula is then a table of integer counts
+of classes, multiplied by the spreads: exact, and independent of the order of the rows.
+"""
+
+import numpy as np
+
+from .._jit import kernel
+from .._types import Array, Floats
+
+
+@kernel
+def bin_classes(codes: Array, bins: int) -> tuple[Array, Floats]:
+    """Classes of a vector of rank codes, and their ``(classes, bins)`` spread matrix.
+
+    Ranks are taken among the codes that are not negative; the others get the class -1.
+    """
+    n = 0
+    top = 0
+    for code in codes:
+        n += code >= 0
+        top = max(top, code)
+    counts = np.zeros(top + 2, np.int32)  # Slot 0 collects the missing.
+    for code in codes:
+        counts[code + 1] += 1
+    spread = np.zeros((2 * bins - 1, bins))
+    for b in range(bins):
+        spread[b, b] = 1.0
+    n_classes = bins
+    class_of = np.full(top + 2, -1, np.int16)
+    # In units of 1 / (n * bins), so that every boundary is an integer.
+    low = 0
+    first = 0
+    for slot in range(1, top + 2):
+        high = low + counts[slot] * bins
+        if high <= (first + 1) * n:
+            class_of[slot] = first
+        else:
+            for b in range(first, (high - 1) // n + 1):
+                spread[n_classes, b] = (min(high, (b + 1) * n) - max(low, b * n)) / (high - low)
+            class_of[slot] = n_classes
+            n_classes += 1
+        low = high
+        if low >= (first + 1) * n > 0:
+            first = low // n
+    classes = np.empty(len(codes), np.int16)
+    for t in range(len(codes)):
+        classes[t] = class_of[codes[t] + 1]
+    return classes, spread[:n_classes]
+
+
+@kernel
+def count_pair(x: Array, x_spread: Floats, y: Array, y_spread: Floats, out: Floats) -> None:
+    """Write the ``(bins, bins)`` copula of two class vectors with no missing rows to ``out``."""
+    bins = len(out)
+    counts = np.zeros((len(x_spread), len(y_spread)))
+    for t in range(len(x)):
+        counts[np.uint16(x[t]), np.uint16(y[t])] += 1.0
+    for crossing in range(bins, len(x_spread)):
+        for b in range(bins):
+            if x_spread[crossing, b] > 0:
+                for column in range(len(y_spread)):
+                    counts[b, column] += x_spread[crossing, b] * counts[crossing, column]
+    for a in range(bins):
+        for crossing in range(bins, len(y_spread)):
+            if counts[a, crossing] > 0:
+                for b in range(bins):
+                    counts[a, b] += counts[a, crossing] * y_spread[crossing, b]
+        for b in range(bins):
+            out[a, b] = counts[a, b] / len(x)
+
+
+@kernel
+def pair_mass(x: Array, y: Array, out: Floats) -> int:
+    """Write the copula of two code vectors, ranked on their shared rows; return that count."""
+    shared_x = np.empty(len(x), np.int32)
+    shared_y = np.empty(len(x), np.int32)
+    n = 0
+    for t in range(len(x)):
+        shared_x[n], shared_y[n] = x[t], y[t]
+        n += (x[t] >= 0) & (y[t] >= 0)
+    x_classes, x_spread = bin_classes(shared_x[:n], len(out))
+    y_classes, y_spread = bin_classes(shared_y[:n], len(out))
+    count_pair(x_classes, x_spread, y_classes, y_spread, out)
+    return n
+
+
+def joint_mass(codes: Array, bins: int) -> Floats:
+    """The copula of ``(d, rows)`` codes with no missing rows, of shape ``(bins,) * d``."""
+    classes, spreads = zip(*(bin_classes(channel, bins) for channel in codes), strict=True)
+    cells, weights = np.array(classes, np.int64), np.ones(codes.shape[1])
+    # Spread one axis at a time, merging equal cells, so heavy ties never multiply out.
+    for axis, spread in enumerate(spreads):
+        cells, merged = np.unique(cells, axis=1, return_inverse=True)
+        weights = np.bincount(merged.ravel(), weights)
+        source, target = np.nonzero(spread[cells[axis]])
+        weights = weights[source] * spread[cells[axis, source], target]
+        cells = cells[:, source]
+        cells[axis] = target
+    shape = (bins,) * len(codes)
+    mass = np.bincount(np.ravel_multi_index(tuple(cells), shape), weights, bins ** len(codes))
+    return mass.reshape(shape) / codes.shape[1]

@@ -1,0 +1,52 @@
+"""Rank codes: each channel is sorted once, and every later ranking is a counting pass."""
+
+from math import prod
+
+import numpy as np
+
+from .._jit import kernel
+from .._types import Array, Floats
+
+MISSING = -1
+
+
+def rank_codes(values: Floats) -> Array:
+    """For each value along the last axis, how many are smaller; `MISSING` for NaN.
+
+    Ties share a code. Codes stay valid on any subset of the rows, where only their order
+    matters.
+    """
+    rows = np.ascontiguousarray(values).reshape(prod(values.shape[:-1]), values.shape[-1])
+    return _codes(rows, np.argsort(rows, axis=1)).reshape(values.shape)
+
+
+@kernel
+def _codes(rows: Floats, orders: Array) -> Array:
+    codes = np.full(rows.shape, MISSING, np.int32)
+    for r in range(len(rows)):
+        code = 0
+        previous = np.nan
+        for position in range(rows.shape[1]):
+            value = rows[r, orders[r, position]]
+            if np.isnan(value):  # NumPy sorts NaN last.
+                break
+            if value != previous:
+                code, previous = position, value
+            codes[r, orders[r, position]] = code
+    return codes
+
+
+@kernel
+def mid_ranks(codes: Array) -> Floats:
+    """The middle of each value's rank interval in (0, 1), row by row; NaN where missing."""
+    ranks = np.full(codes.shape, np.nan)
+    for r in range(len(codes)):
+        below = np.zeros(codes[r].max() + 2, np.int64)
+        for code in codes[r]:
+            if code != MISSING:
+                below[code + 1] += 1
+        below = np.cumsum(below)
+        for t, code in enumerate(codes[r]):
+            if code != MISSING:
+                ranks[r, t] = (below[code] + below[code + 1]) / (2 * below[-1])
+    return ranks

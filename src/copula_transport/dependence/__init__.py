@@ -1,0 +1,1 @@
+"""The intra distance, TDC and tests of significance."""

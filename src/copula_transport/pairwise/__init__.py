@@ -1,0 +1,1 @@
+"""Tiles, workers, progress and checkpoints. No mathematics."""

@@ -1,0 +1,1 @@
+"""Labelled series: conversion, alignment, changes, windows and data checks."""

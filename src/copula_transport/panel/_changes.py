@@ -1,0 +1,133 @@
+"""Levels to changes: prices and spreads move together in their changes, not their levels."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy.special import pdtrc
+
+from .._errors import InputError, check_choice
+from .._types import Floats
+from ._convert import as_panel
+from ._levels import looks_like_levels
+from ._panel import Panel
+
+TRANSFORMS = ("auto", "none", "diff", "log")
+_OTHER_SPELLINGS = {None: "none", "differences": "diff", "logdiff": "log"}
+_DESCRIPTIONS = {"diff": "differences", "log": "log changes"}
+
+
+def take_changes(X: Any, transform: str | None = "auto") -> Panel:
+    """Turn each series into its changes, and record that in the panel's notes.
+
+    Parameters
+    ----------
+    X : collection of series
+    transform : {"auto", "none", "diff", "log"}
+        Differences, or differences of logarithms. ``"auto"`` decides once for the whole
+        collection: changes if the series look like random walks (log changes if every value
+        is positive), else nothing.
+    """
+    return with_changes(*plan_changes(as_panel(X), transform))
+
+
+def plan_changes(panel: Panel, transform: str | None) -> tuple[Panel, str]:
+    """Resolve ``transform``; return the levels, less filled holidays, and the kind of change.
+
+    The changes themselves are left to the caller, since a pair of series is joined first.
+    """
+    kind = check_choice("transform", _OTHER_SPELLINGS.get(transform, transform), TRANSFORMS)
+    reason = ""
+    if kind == "auto":
+        if not looks_like_levels(panel.values):
+            return panel, "none"
+        kind = "diff" if any((series <= 0).any() for series in panel.values) else "log"
+        reason = ", because the series look like levels (prices, spreads or rates)"
+    if kind == "none":
+        return panel, kind
+    if kind == "log":
+        _check_positive(panel)
+    return _drop_filled_holidays(panel.noting(f"Took {_DESCRIPTIONS[kind]}{reason}.")), kind
+
+
+def with_changes(panel: Panel, kind: str) -> Panel:
+    """Each series' changes on its own calendar, dated at their end."""
+    if kind == "none":
+        return panel
+    later = {id(time): time[1:] for time in _distinct(panel.times or [])}
+    return replace(
+        panel,
+        values=[_own_changes(series, kind) for series in panel.values],
+        times=None if panel.times is None else [later[id(time)] for time in panel.times],
+    )
+
+
+def changes(values: Floats, kind: str) -> Floats:
+    """Changes between neighbouring rows along the last axis.
+
+    Equal steps must stay tied, but 1.3 - 1.2 and 2.3 - 2.2 differ in floating point, and that
+    noise follows the level. So changes are rounded a little above the noise of their row.
+    """
+    if kind == "none":
+        return values
+    if kind == "log":
+        steps, size = np.log(values[..., 1:] / values[..., :-1]), np.ones(1)
+    else:
+        steps = np.diff(values)
+        size = np.fmax.reduce(np.abs(values), axis=-1, keepdims=True, initial=1e-290)
+    quantum = 10.0 ** (np.ceil(np.log10(size)) - 13)
+    rounded = np.round(steps / quantum) * quantum
+    # A step that is small because its own level is small is not noise.
+    return np.where(np.abs(steps) > 1e4 * quantum, rounded, steps)
+
+
+def _own_changes(series: Floats, kind: str) -> Floats:
+    """A row with no value at all is a day off, which the next change spans."""
+    open_rows = np.flatnonzero(~np.isnan(series).all(axis=0))
+    result = np.full((len(series), max(series.shape[1] - 1, 0)), np.nan)
+    result[:, open_rows[1:] - 1] = changes(series[:, open_rows], kind)
+    return result
+
+
+def _distinct(items: list[Any]) -> list[Any]:
+    return list({id(item): item for item in items}.values())
+
+
+def _check_positive(panel: Panel) -> None:
+    for position, series in enumerate(panel.values):
+        if (series <= 0).any():
+            channel, row = np.argwhere(series <= 0)[0]
+            raise InputError(
+                f"Log changes need positive values, but {panel.where(position, channel, row)} is "
+                f"{series[channel, row]:g}. Use the transform 'diff', or mark it as missing."
+            )
+
+
+def _drop_filled_holidays(panel: Panel) -> Panel:
+    """Drop the rows on which nothing moved, if chance cannot explain them."""
+    if not panel.joinable:
+        return panel
+    union, rows = panel.calendar()
+    moved, seen = np.zeros((2, len(union)), bool)
+    log_chance = np.zeros(len(union))
+    for series, own_rows in zip(panel.values, rows, strict=True):
+        steps = np.pad(_own_changes(series, "diff"), ((0, 0), (1, 0)), constant_values=np.nan)
+        known, still = ~np.isnan(steps), steps == 0
+        share_still = (still.sum(axis=1) + 0.5) / (known.sum(axis=1) + 0.5)
+        moved[own_rows] |= (~np.isnan(series) & ~still).any(axis=0)
+        seen[own_rows] |= known.any(axis=0)
+        log_chance[own_rows] += np.log(share_still) @ known
+    chance, frozen = np.exp(log_chance), seen & ~moved
+    # Only on rows where a standstill is several times more common than chance would make it.
+    telling = seen & (4 * chance < frozen.sum() / max(seen.sum(), 1))
+    holidays = frozen & telling
+    if not holidays.any() or pdtrc(holidays.sum() - 1, chance[telling].sum()) > 1e-3:
+        return panel
+    kept = [~holidays[own_rows] for own_rows in rows]
+    times = {id(panel.time(i)): i for i in range(len(panel))} if panel.times else {}
+    shortened = {key: panel.time(i)[kept[i]] for key, i in times.items()}
+    return replace(
+        panel,
+        values=[series[:, keep].copy() for series, keep in zip(panel.values, kept, strict=True)],
+        times=None if panel.times is None else [shortened[id(time)] for time in panel.times],
+    ).noting(f"Dropped {holidays.sum()} rows on which no series moved (holidays filled forward).")

@@ -1,0 +1,1 @@
+"""Files to panels, one module per format."""

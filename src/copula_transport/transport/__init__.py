@@ -1,0 +1,1 @@
+"""Masses to costs. Nothing here knows about time series."""
