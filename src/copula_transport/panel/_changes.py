@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import pdtrc
 
 from .._errors import InputError, check_choice
@@ -39,7 +40,7 @@ def plan_changes(panel: Panel, transform: str | None) -> tuple[Panel, str]:
     kind = check_choice("transform", _OTHER_SPELLINGS.get(transform, transform), TRANSFORMS)
     reason = ""
     if kind == "auto":
-        if not looks_like_levels(panel.values):
+        if not looks_like_levels(panel.values, _momentum_tolerance(panel)):
             return panel, "none"
         kind = "diff" if any((series <= 0).any() for series in panel.values) else "log"
         reason = ", because the series look like levels (prices, spreads or rates)"
@@ -79,6 +80,16 @@ def changes(values: Floats, kind: str) -> Floats:
     rounded = np.round(steps / quantum) * quantum
     # A step that is small because its own level is small is not noise.
     return np.where(np.abs(steps) > 1e4 * quantum, rounded, steps)
+
+
+def _momentum_tolerance(panel: Panel) -> float:
+    """Stale quotes and monthly averages give real prices momentum; sensors are not so slow."""
+    time = panel.time(0)
+    if isinstance(time, pd.PeriodIndex):
+        time = time.to_timestamp()
+    if isinstance(time, pd.DatetimeIndex) and time.diff().median() >= pd.Timedelta(days=1):
+        return 0.6
+    return 0.35 if panel.shared_time else 0.25
 
 
 def _own_changes(series: Floats, kind: str) -> Floats:

@@ -1,4 +1,7 @@
-"""Whether series look like levels: persistent values whose changes are not."""
+"""Whether series look like levels: persistent values whose changes are not.
+
+Only the order of the values is used, so an increasing map never changes the answer.
+"""
 
 from collections.abc import Sequence
 
@@ -6,7 +9,59 @@ import numpy as np
 
 from .._types import Floats
 
+_HORIZONS = (1, 2, 4, 8, 16)
+_MOST_CHANNELS = 64
+_ROWS_TO_JUDGE = 12
+# T * (1 - autocorrelation) of a random walk's ranks is below this in most draws, at any T.
+_UNIT_ROOT_SCALE = 20
 
-def looks_like_levels(series: Sequence[Floats]) -> bool:
-    """Whether the typical channel of these ``(d, T)`` arrays behaves like a random walk."""
-    return False
+
+def looks_like_levels(series: Sequence[Floats], tolerance: float = 0.25) -> bool:
+    """Whether the typical channel of these ``(d, T)`` arrays behaves like a random walk.
+
+    A walk is persistent, and the direction of one move says nothing about the next, over any
+    horizon. A smooth signal is persistent too, but keeps its direction or turns back on a
+    cycle. ``tolerance`` is the correlation of successive moves that still passes for a walk.
+    """
+    channels = _sample_channels(series)
+    if not channels or np.median([_persistence_margin(values) for values in channels]) < 0:
+        return False
+    # A series' channels may all move as one, so they do not count as more evidence.
+    rows = min(len(series), len(channels)) * np.median([len(values) for values in channels])
+    for horizon in _HORIZONS:
+        moves = [_momentum(values, horizon) for values in channels if len(values) >= 6 * horizon]
+        noise = np.pi / 2 * np.sqrt(horizon / rows)
+        if moves and abs(np.mean(moves)) > tolerance + 2 * noise:
+            return False
+    return True
+
+
+def _sample_channels(series: Sequence[Floats]) -> list[Floats]:
+    width = len(series[0])
+    count = min(len(series), _MOST_CHANNELS)
+    each = min(width, _MOST_CHANNELS // count)
+    picked = (
+        series[i * len(series) // count][(i + j * width // each) % width]
+        for i in range(count)
+        for j in range(each)
+    )
+    present = (values[~np.isnan(values)] for values in picked)
+    return [values for values in present if len(values) >= _ROWS_TO_JUDGE and np.ptp(values) > 0]
+
+
+def _persistence_margin(values: Floats) -> float:
+    """How far the ranks' autocorrelation is above the least that a walk shows."""
+    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranks = (counts.cumsum() - counts / 2)[codes]
+    autocorrelation = 1 - np.mean(np.diff(ranks) ** 2) / (2 * ranks.var())
+    return float(autocorrelation - np.clip(1 - _UNIT_ROOT_SCALE / len(values), 0.7, 0.97))
+
+
+def _momentum(values: Floats, horizon: int) -> float:
+    """The correlation of successive moves, estimated from their signs, net of any drift."""
+    signs = np.sign(values[horizon:] - values[:-horizon])
+    products = signs[horizon:] * signs[:-horizon]
+    if not products.any():
+        return 0.0
+    drift = signs.sum() / np.abs(signs).sum()
+    return float(np.sin(np.pi / 2 * (products.sum() / np.abs(products).sum() - drift**2)))
