@@ -1,9 +1,11 @@
 """The one way in which kernels are compiled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -19,3 +21,25 @@ def kernel(function: Function) -> Function:
         return cast(Function, njit(cache=True, **options)(function))
     except RuntimeError:  # No cache folder is writable.
         return cast(Function, njit(**options)(function))
+
+
+class _FirstCompile(event.Listener):
+    def __init__(self, callback: Callable[[bool], None]) -> None:
+        self._callback = callback
+        self._called = False
+
+    def on_start(self, started: event.Event) -> None:
+        dispatcher = started.data["dispatcher"]
+        if not self._called and dispatcher.py_func.__module__.startswith(f"{__package__}."):
+            self._called = True
+            self._callback(dispatcher.stats.cache_path is not None)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+@contextmanager
+def on_first_compile(callback: Callable[[bool], None]) -> Iterator[None]:
+    """Call ``callback(will_be_cached)`` when a kernel is first compiled, not merely loaded."""
+    with event.install_listener("numba:compile", _FirstCompile(callback)):
+        yield

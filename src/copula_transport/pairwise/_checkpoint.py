@@ -1,0 +1,161 @@
+"""Finished tiles on disk, each under a hash of everything that it was computed from."""
+
+import json
+import os
+import pickle
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+
+from .. import __version__
+from .._atomic import atomic_write
+from .._errors import InputError
+from .._types import Array
+
+FORMAT_VERSION = 1
+SLOW_SECONDS = 2.0
+SECONDS_PER_FILE = 0.02
+BYTES_PER_SECOND = 50e6
+
+
+@dataclass
+class Checkpoint:
+    """The folder in use, and the seconds of work done since it was opened."""
+
+    folder: Path
+    only_slow: bool
+    seconds: float = 0.0
+
+
+active: ContextVar[Checkpoint | None] = ContextVar("checkpoint", default=None)
+
+
+@contextmanager
+def checkpoint(folder: str | os.PathLike[str], *, only_slow: bool = False) -> Iterator[None]:
+    """Keep the finished tiles of all work inside the block, and reuse those already there.
+
+    Repeating an interrupted call resumes it, with the same result bit for bit. Tiles from other
+    data, settings or versions of the package are never used, and damaged ones are recomputed.
+
+    Parameters
+    ----------
+    folder : path
+        Created when first needed. Delete it once the result is safe.
+    only_slow : bool
+        Skip the first two seconds of work, and tiles that are quicker to recompute than to
+        store, so that short work writes nothing.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> with ct.checkpoint("tiles"):  # doctest: +SKIP
+    ...     distances = ct.distance_matrix(ct.simulate_cds(), method="exact")
+    """
+    path = Path(folder).absolute()
+    if path.exists() and not path.is_dir():
+        raise InputError(f"The checkpoint folder {folder} is a file. Name a folder.")
+    token = active.set(Checkpoint(path, only_slow))
+    try:
+        yield
+    finally:
+        active.reset(token)
+
+
+class Store:
+    """The saved results of one function during one run of tasks.
+
+    A task that cannot be hashed (it holds a closure), or whose result is more than arrays and
+    plain values in tuples, lists and dicts, is simply computed every time.
+    """
+
+    def __init__(self, checkpoint: Checkpoint, function: Callable[..., Any]) -> None:
+        self._checkpoint = checkpoint
+        self._function = function
+        self._root = checkpoint.folder / f"tiles-v{FORMAT_VERSION}"
+        self._resuming = self._root.is_dir()
+        self._recent: dict[int, tuple[Any, str]] = {}
+
+    def load(self, task: tuple[Any, ...]) -> tuple[Any] | None:
+        """The saved result in a 1-tuple, or None."""
+        path = self._path(task) if self._resuming else None
+        if path is None or not path.exists():
+            return None
+        try:
+            with zipfile.ZipFile(path) as archive:
+                header = json.loads(archive.read("header.json"))
+                if header["key"] != path.stem or archive.testzip() is not None:
+                    return None
+                return (_decode(header["result"], archive),)
+        except Exception:  # Damage takes many forms, and the cure is always to recompute.
+            return None
+
+    def save(self, task: tuple[Any, ...], result: Any, seconds: float) -> None:
+        """Keep a result that took ``seconds`` to compute."""
+        checkpoint = self._checkpoint
+        checkpoint.seconds += seconds
+        if checkpoint.only_slow and checkpoint.seconds < SLOW_SECONDS:
+            return
+        arrays: list[Array] = []
+        try:
+            layout = _encode(result, arrays)
+        except TypeError:
+            return
+        cost = SECONDS_PER_FILE + sum(array.nbytes for array in arrays) / BYTES_PER_SECOND
+        if (checkpoint.only_slow and seconds < cost) or (path := self._path(task)) is None:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_write(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+            archive.writestr("header.json", json.dumps({"key": path.stem, "result": layout}))
+            for number, array in enumerate(arrays):
+                with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
+                    np.save(member, array, allow_pickle=False)
+
+    def _path(self, task: tuple[Any, ...]) -> Path | None:
+        # Neighbouring tasks share their large arguments, which are hashed once. Holding each
+        # object beside its hash keeps its id from being reused.
+        parts = (self._function, *task)
+        try:
+            self._recent = {
+                id(part): self._recent.get(id(part)) or (part, _hash(part)) for part in parts
+            }
+        except (pickle.PicklingError, TypeError, AttributeError):
+            return None
+        hashes = [self._recent[id(part)][1] for part in parts]
+        key = _hash(" ".join([__version__, np.__version__, *hashes]))
+        return self._root / key[:2] / f"{key}.zip"
+
+
+def _hash(value: Any) -> str:
+    return str(joblib.hash(value, hash_name="sha1", coerce_mmap=True))
+
+
+def _encode(value: Any, arrays: list[Array]) -> list[Any]:
+    """Describe a result as ``[kind, content]``, moving its arrays to ``arrays``."""
+    if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
+        arrays.append(np.asarray(value))
+        return ["scalar" if isinstance(value, np.generic) else "array", len(arrays) - 1]
+    if value is None or type(value) in (bool, int, float, str):
+        return ["value", value]
+    if type(value) in (tuple, list, dict):
+        items = value.items() if isinstance(value, dict) else value
+        return [type(value).__name__, [_encode(item, arrays) for item in items]]
+    raise TypeError(f"A {type(value).__name__} cannot be stored without pickling it.")
+
+
+def _decode(layout: list[Any], archive: zipfile.ZipFile) -> Any:
+    kind, content = layout
+    if kind == "value":
+        return content
+    if kind in ("array", "scalar"):
+        with archive.open(f"{content}.npy") as member:
+            array = np.load(member, allow_pickle=False)
+        return array if kind == "array" else array[()]
+    container = {"tuple": tuple, "list": list, "dict": dict}[kind]
+    return container([_decode(item, archive) for item in content])

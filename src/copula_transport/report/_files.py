@@ -1,0 +1,144 @@
+"""Result files: CSV that is safe to open in a spreadsheet, and strict JSON."""
+
+import csv
+import dataclasses
+import datetime
+import json
+import math
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+
+from .. import __version__
+from .._atomic import atomic_write as atomic_write
+from ..panel._panel import Panel
+
+RUN_FORMAT_VERSION = 1
+
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def as_text(value: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would evaluate."""
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value
+
+
+def _text_labels(labels: pd.Index) -> pd.Index:
+    return labels.map(as_text).set_names([as_text(name) for name in labels.names])
+
+
+def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str], *, index: bool = False) -> None:
+    """Write UTF-8 CSV in which floats round-trip and no cell, header or index is a formula."""
+    frame = frame.copy(deep=False)
+    frame.columns = _text_labels(frame.columns)
+    if index:
+        frame.index = _text_labels(frame.index)
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype.kind in "OU":
+            cells = [as_text(cell) for cell in frame.iloc[:, position]]
+            frame.isetitem(position, pd.Series(cells, dtype=object).to_numpy())
+    is_matrix = set(frame.dtypes) == {np.dtype(float)} and frame.columns.nlevels == 1
+    with atomic_write(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        # Rows end in CRLF, as in RFC 4180: only then is a name holding either character quoted.
+        if is_matrix and index and frame.index.dtype.kind in "OUi" and frame.index.nlevels == 1:
+            _write_matrix(frame, file)
+        else:
+            frame.to_csv(file, index=index, lineterminator="\r\n")
+
+
+def _write_matrix(frame: pd.DataFrame, file: TextIO) -> None:
+    """Write what ``to_csv`` would, without examining each number for quoting."""
+    frame.iloc[:0].to_csv(file, lineterminator="\r\n")
+    for name, row in zip(frame.index, frame.to_numpy(), strict=True):
+        label = csv.writer(_Echo()).writerow([name, ""]).removesuffix("\r\n")
+        file.write(f"{label}{','.join(map(repr, row.tolist())).replace('nan', '')}\r\n")
+
+
+class _Echo:
+    """Makes ``writerow`` return its line."""
+
+    def write(self, line: str) -> str:
+        return line
+
+
+def plain(value: Any) -> Any:
+    """Convert to what JSON can hold. Missing and infinite numbers become None.
+
+    A Series becomes an object by label, and a DataFrame a list of rows, which include the
+    index unless it only counts them.
+    """
+    if value is None or value is pd.NA or value is pd.NaT:
+        return None
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return None if np.isnat(value) else plain(pd.array([value])[0])
+    if isinstance(value, float | np.floating):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, np.generic):
+        return plain(value.item())
+    if isinstance(value, str | int):
+        return value
+    if isinstance(value, datetime.date | datetime.time | pd.Timedelta):
+        return value.isoformat()
+    if isinstance(value, pd.DataFrame):
+        counts_rows = value.index.names == [None] and value.index.dtype.kind in "iu"
+        return plain(value.reset_index(drop=counts_rows).to_dict("records"))
+    if isinstance(value, Mapping | pd.Series):
+        return {_key(key): plain(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray) and not value.ndim:
+        return plain(value[()])
+    if isinstance(value, set | frozenset):
+        return [plain(item) for item in sorted(value, key=str)]
+    if isinstance(value, list | tuple | range | np.ndarray | pd.Index):
+        return [plain(item) for item in value]
+    if isinstance(value, pd.api.extensions.ExtensionArray):
+        return plain(list(value))
+    if dataclasses.is_dataclass(value):
+        return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
+    return str(value)
+
+
+def _key(key: Any) -> str:
+    return str(key) if isinstance(key, tuple) else str(plain(key))
+
+
+def to_json(data: Any) -> str:
+    """Strict JSON text for Python, NumPy and pandas values."""
+    return json.dumps(plain(data), indent=2, allow_nan=False)
+
+
+def write_json(data: Any, path: str | os.PathLike[str]) -> None:
+    """Write `to_json` of ``data``."""
+    with atomic_write(path) as partial:
+        partial.write_text(to_json(data) + "\n", encoding="utf-8")
+
+
+def write_run(
+    folder: Path, command: str, settings: Mapping[str, Any], panel: Panel, results: Any
+) -> dict[str, Any]:
+    """Write and return ``run.json``: what was asked, what was read and what was found."""
+    record = {
+        "format": "copula-transport run",
+        "format_version": RUN_FORMAT_VERSION,
+        "version": __version__,
+        "command": command,
+        "settings": settings,
+        "data": {
+            "n_series": len(panel),
+            "channels": panel.channels,
+            "shortest": panel.lengths.min(),
+            "longest": panel.lengths.max(),
+        },
+        "notes": panel.notes,
+        "left_out": panel.left_out,
+        "results": results,
+    }
+    write_json(record, folder / "run.json")
+    return record
