@@ -29,9 +29,9 @@ def looks_like_levels(series: Sequence[Floats], tolerance: float = 0.25) -> bool
     # A series' channels may all move as one, so they do not count as more evidence.
     rows = min(len(series), len(channels)) * np.median([len(values) for values in channels])
     for horizon in _HORIZONS:
-        moves = [_momentum(values, horizon) for values in channels if len(values) >= 6 * horizon]
+        momentum = _momentum([values for values in channels if len(values) >= 6 * horizon], horizon)
         noise = np.pi / 2 * np.sqrt(horizon / rows)
-        if moves and abs(np.mean(moves)) > tolerance + 2 * noise:
+        if abs(momentum) > max(tolerance, 3 * noise):
             return False
     return True
 
@@ -57,11 +57,15 @@ def _persistence_margin(values: Floats) -> float:
     return float(autocorrelation - np.clip(1 - _UNIT_ROOT_SCALE / len(values), 0.7, 0.97))
 
 
-def _momentum(values: Floats, horizon: int) -> float:
-    """The correlation of successive moves, estimated from their signs, net of any drift."""
-    signs = np.sign(values[horizon:] - values[:-horizon])
-    products = signs[horizon:] * signs[:-horizon]
-    if not products.any():
+def _momentum(channels: list[Floats], horizon: int) -> float:
+    """The correlation of successive moves, estimated from their signs, net of a common drift."""
+    if not channels:
         return 0.0
-    drift = signs.sum() / np.abs(signs).sum()
-    return float(np.sin(np.pi / 2 * (products.sum() / np.abs(products).sum() - drift**2)))
+    signs = [np.sign(values[horizon:] - values[:-horizon]) for values in channels]
+    earlier = np.concatenate([moves[:-horizon] for moves in signs])
+    later = np.concatenate([moves[horizon:] for moves in signs])
+    moved = (earlier != 0) & (later != 0)
+    if not moved.any():
+        return 0.0
+    earlier, later = earlier[moved], later[moved]
+    return float(np.sin(np.pi / 2 * (np.mean(earlier * later) - earlier.mean() * later.mean())))
