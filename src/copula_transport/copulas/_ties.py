@@ -1,0 +1,94 @@
+"""What a copula looks like when it is observed through a pair's ties.
+
+Ties reach the grid only through the rank intervals that cross a boundary between bins. So the
+*ties* of a channel are a ``(2, bins + 1)`` integer array: for each boundary, the number of rows
+below the start and below the end of the interval around it. Both are equal where the boundary
+falls between two intervals, and the last entry is the number of rows.
+"""
+
+import numpy as np
+
+from .._jit import kernel
+from .._types import Array, Floats
+
+
+@kernel
+def tie_pattern(codes: Array, bins: int) -> Array:
+    """The ties of a vector of rank codes, among those that are not missing."""
+    top = 0
+    for code in codes:
+        top = max(top, code)
+    counts = np.zeros(top + 2, np.int64)  # Slot 0 collects the missing.
+    for code in codes:
+        counts[code + 1] += 1
+    n = len(codes) - counts[0]
+    ties = np.zeros((2, bins + 1), np.int64)
+    boundary = 1
+    high = 0
+    for slot in range(1, top + 2):
+        low, high = high, high + counts[slot]
+        while boundary <= bins and boundary * n <= high * bins:
+            ties[0, boundary] = high if boundary * n == high * bins else low
+            ties[1, boundary] = high
+            boundary += 1
+    return ties
+
+
+def has_ties(ties: Array) -> Array:
+    """Whether an interval of several rows crosses a boundary, for each of many patterns."""
+    return (ties[..., 1, :] - ties[..., 0, :] > 1).any(axis=-1)
+
+
+@kernel
+def through_ties(cdf: Floats, sign: int, x_ties: Array, y_ties: Array) -> Floats:
+    """The ``(n, bins, bins)`` checkerboard masses of one copula under n pairs of patterns.
+
+    The copula is the diagonal if ``sign`` is 1, the anti-diagonal if it is -1, and otherwise
+    ``cdf``, its distribution function at the corners of a fine grid. Spreading mass evenly over
+    rank intervals is the same as interpolating that function between their ends.
+    """
+    bins = x_ties.shape[2] - 1
+    masses = np.empty((len(x_ties), bins, bins))
+    corners = np.zeros((bins + 1, bins + 1))
+    x, y = np.empty((3, bins + 1)), np.empty((3, bins + 1))
+    for pair in range(len(x_ties)):
+        _ends(x_ties[pair], x)
+        _ends(y_ties[pair], y)
+        for a in range(1, bins + 1):
+            for b in range(1, bins + 1):
+                total = 0.0
+                for i in range(2):
+                    for j in range(2):
+                        weight = (x[2, a] if i else 1 - x[2, a]) * (y[2, b] if j else 1 - y[2, b])
+                        u, v = x[i, a], y[j, b]
+                        if sign > 0:
+                            total += weight * min(u, v)
+                        elif sign < 0:
+                            total += weight * max(u + v - 1, 0.0)
+                        else:
+                            total += weight * _interpolate(cdf, u, v)
+                corners[a, b] = total
+                mass = total - corners[a - 1, b] - corners[a, b - 1] + corners[a - 1, b - 1]
+                masses[pair, a - 1, b - 1] = mass if mass > 1e-15 else 0.0
+    return masses
+
+
+@kernel
+def _ends(ties: Array, out: Floats) -> None:
+    """For each boundary: its interval's start and end in (0, 1), and its place between them."""
+    bins = ties.shape[1] - 1
+    n = ties[1, bins]
+    for a in range(bins + 1):
+        low, high = ties[0, a], ties[1, a]
+        out[0, a], out[1, a] = low / n, high / n
+        out[2, a] = (a * n - low * bins) / ((high - low) * bins) if high > low else 0.0
+
+
+@kernel
+def _interpolate(cdf: Floats, u: float, v: float) -> float:
+    cells = len(cdf) - 1
+    i, j = min(int(u * cells), cells - 1), min(int(v * cells), cells - 1)
+    s, t = u * cells - i, v * cells - j
+    below = (1 - t) * cdf[i, j] + t * cdf[i, j + 1]
+    above = (1 - t) * cdf[i + 1, j] + t * cdf[i + 1, j + 1]
+    return (1 - s) * below + s * above
