@@ -1,12 +1,23 @@
 """All-pairs work, cut into tiles."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
-from joblib import Parallel, delayed
 
+from .._errors import InputError
 from .._types import Array
+from ._checkpoint import Store, active
+from ._progress import progress_bar
+from ._storage import allocate, check_room
+from ._workers import Work, check_jobs, finish, in_task
+
+LONGEST_TILE_SECONDS = 0.2
+SHORTEST_TILE_SECONDS = 0.005
+TILES_WANTED = 32
+MAX_TILE_PAIRS = 2**20
 
 
 def run_tasks(
@@ -16,9 +27,59 @@ def run_tasks(
     n_jobs: int | None,
     label: str,
 ) -> Iterator[Any]:
-    """Yield ``function(*task)`` for each task, in order, computed on workers."""
-    parallel = Parallel(n_jobs=n_jobs, prefer="threads", return_as="generator")
-    yield from parallel(delayed(function)(*task) for task in tasks)
+    """Yield ``function(*task)`` for each task, in order, computed on workers.
+
+    The result must depend on the task alone. It can be checkpointed if the function is defined
+    at the top of a module and returns arrays and plain values, in tuples, lists or dicts.
+    """
+    check_jobs(n_jobs)
+    return _results(function, tasks, len(tasks), n_jobs, label)
+
+
+def _results(
+    function: Callable[..., Any],
+    tasks: Iterable[tuple[Any, ...]],
+    total: int,
+    n_jobs: int | None,
+    label: str,
+) -> Iterator[Any]:
+    if in_task.get():  # The outer work already has the cores, the bar and the checkpoint.
+        yield from (function(*task) for task in tasks)
+        return
+    checkpoint = active.get()
+    store = Store(checkpoint, function) if checkpoint else None
+
+    def restored(task: tuple[Any, ...]) -> Work:
+        saved = store.load(task) if store else None
+        return Work(task, (saved[0], None) if saved else None)
+
+    with (
+        progress_bar(label, total) as advance,
+        closing(finish(function, map(restored, tasks), total, n_jobs)) as finished,
+    ):
+        for work in finished:
+            assert work.outcome is not None
+            result, seconds = work.outcome
+            if store and seconds is not None:
+                store.save(work.task, result, seconds)
+            advance()
+            yield result
+
+
+def tile_shape(n: int, m: int, seconds_per_pair: float, mirror: bool) -> tuple[int, int]:
+    """Rows and columns of a tile. Workers play no part, so they cannot change a result."""
+    cost = max(seconds_per_pair, 1e-12)
+    whole = n * m * cost / (2 if mirror else 1)
+    seconds = min(max(whole / TILES_WANTED, SHORTEST_TILE_SECONDS), LONGEST_TILE_SECONDS)
+    if whole <= seconds and n * m <= MAX_TILE_PAIRS:
+        return n, m
+    pairs = min(max(round(seconds / cost), 1), MAX_TILE_PAIRS)
+    side = round(math.sqrt(pairs))
+    if mirror:
+        return side, side
+    # Against a few columns tiles grow tall, and against a few rows wide.
+    width = min(m, max(pairs // min(n, side), 1))
+    return min(n, max(pairs // width, 1)), width
 
 
 def fill_matrix(
@@ -31,6 +92,7 @@ def fill_matrix(
     mirror: bool = True,
     n_jobs: int | None,
     label: str,
+    out: Array | None = None,
 ) -> Array:
     """Assemble ``function(row_block, column_block, upper_only, *args)`` over all tiles.
 
@@ -41,31 +103,42 @@ def fill_matrix(
     Without ``columns`` the items are compared with each other. If ``mirror`` is also true, only
     the upper triangle is computed and then mirrored: ``upper_only`` is true on diagonal tiles,
     where entries below the diagonal are ignored.
+
+    The result is written to ``out`` if given; otherwise a large one is mapped from disk.
     """
+    check_jobs(n_jobs)
     mirror = mirror and columns is None
     columns = rows if columns is None else columns
     n, m = len(rows[0]), len(columns[0])
-    side = int(np.clip(np.sqrt(0.1 / seconds_per_pair), 1, 1024))
-    corners = [(i, j) for i in range(0, n, side) for j in range(i if mirror else 0, m, side)]
-    tasks = [
-        (
-            tuple(part[i : i + side] for part in rows),
-            tuple(part[j : j + side] for part in columns),
-            mirror and i == j,
-            *args,
-        )
-        for i, j in corners
-    ]
-    matrix = None
-    tiles = run_tasks(function, tasks, n_jobs=n_jobs, label=label)
+    if out is None:
+        check_room((n, m))
+    elif out.shape[:2] != (n, m):
+        raise InputError(f"out must have {n} rows and {m} columns; its shape is {out.shape}.")
+    if not n or not m:
+        return np.empty((n, m)) if out is None else out
+    height, width = tile_shape(n, m, seconds_per_pair, mirror)
+    starts = [(i, range(i if mirror else 0, m, width)) for i in range(0, n, height)]
+
+    def tasks() -> Iterator[tuple[Any, ...]]:
+        for i, lefts in starts:
+            row_block = tuple(part[i : i + height] for part in rows)
+            for j in lefts:
+                column_block = tuple(part[j : j + width] for part in columns)
+                yield (row_block, column_block, mirror and i == j, *args)
+
+    corners = ((i, j) for i, lefts in starts for j in lefts)
+    tiles = _results(function, tasks(), sum(len(lefts) for _, lefts in starts), n_jobs, label)
     for (i, j), tile in zip(corners, tiles, strict=True):
-        if matrix is None:
-            matrix = np.empty((n, m, *tile.shape[2:]), tile.dtype)
+        if out is None:
+            out = allocate((n, m, *tile.shape[2:]), tile.dtype)
+        place = out[i : i + height, j : j + width]
+        place[...] = tile
         if mirror and i == j:
-            lower = np.tril_indices(len(tile), -1)
-            tile[lower] = tile.swapaxes(0, 1)[lower]
-        matrix[i : i + side, j : j + side] = tile
-        if mirror:
-            matrix[j : j + side, i : i + side] = tile.swapaxes(0, 1)
-    assert matrix is not None
-    return matrix
+            below = np.tri(len(tile), k=-1, dtype=bool).reshape(
+                tile.shape[:2] + (1,) * (tile.ndim - 2)
+            )
+            np.copyto(place, tile.swapaxes(0, 1), where=below)
+        elif mirror:
+            out[j : j + width, i : i + height] = tile.swapaxes(0, 1)
+    assert out is not None
+    return out

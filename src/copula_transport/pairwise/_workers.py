@@ -1,0 +1,135 @@
+"""Who computes a task: this thread, a pool of threads, or the backend given to joblib."""
+
+import sys
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from numbers import Integral
+from typing import Any
+
+from joblib import Parallel, delayed, effective_n_jobs
+from joblib.parallel import SequentialBackend, ThreadingBackend, get_active_backend
+from threadpoolctl import ThreadpoolController
+
+from .._errors import InputError
+
+TASKS_PER_WORKER = 8
+
+in_task: ContextVar[bool] = ContextVar("in_task", default=False)
+
+
+@dataclass
+class Work:
+    """One task. ``outcome`` is its result and the seconds taken (None if it was restored)."""
+
+    task: tuple[Any, ...]
+    outcome: tuple[Any, float | None] | None = None
+
+
+Finished = Generator[Work, None, None]
+
+
+def check_jobs(n_jobs: object) -> None:
+    """Refuse what is not a number of workers."""
+    if n_jobs is not None and (
+        isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0
+    ):
+        raise InputError(
+            f"n_jobs must be a number of cores, -1 for all or -2 for all but one; got {n_jobs!r}."
+        )
+
+
+@lru_cache(maxsize=1)
+def _blas(n_modules: int) -> ThreadpoolController:
+    """Finding the libraries takes milliseconds, so it is repeated only after new imports."""
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _one_blas_thread() -> AbstractContextManager[Any]:
+    return _blas(len(sys.modules)).limit(limits=1)
+
+
+def call(function: Callable[..., Any], *task: Any) -> tuple[Any, float]:
+    """Run one task on one core, wherever that is; return its result and the seconds taken."""
+    token = in_task.set(True)
+    try:
+        with _one_blas_thread():
+            start = time.perf_counter()
+            return function(*task), time.perf_counter() - start
+    finally:
+        in_task.reset(token)
+
+
+def finish(
+    function: Callable[..., Any], works: Iterable[Work], total: int, n_jobs: int | None
+) -> Finished:
+    """Give each work its outcome and yield it, in order, drawing only a few ahead."""
+    backend, _ = get_active_backend(prefer="threads")
+    if type(backend).__name__ == "DaskDistributedBackend":
+        from ._dask import on_cluster
+
+        return on_cluster(backend.client, function, works)
+    n_workers = min(effective_n_jobs(n_jobs), total)
+    if n_workers < 2 or isinstance(backend, SequentialBackend):
+        return _in_this_thread(function, works)
+    if isinstance(backend, ThreadingBackend):
+        return _on_threads(function, works, n_workers)
+    return _on_joblib(function, iter(works), n_workers)
+
+
+def _in_this_thread(function: Callable[..., Any], works: Iterable[Work]) -> Finished:
+    for work in works:
+        work.outcome = work.outcome or call(function, *work.task)
+        yield work
+
+
+def on_futures(
+    submit: Callable[[tuple[Any, ...]], Any], works: Iterable[Work], n_workers: Callable[[], int]
+) -> Finished:
+    """Keep a bounded queue of futures, so that memory does not grow with the job."""
+    queue: deque[tuple[Work, Any]] = deque()
+    works = iter(works)
+    try:
+        while True:
+            for work in islice(works, max(TASKS_PER_WORKER * n_workers() - len(queue), 0)):
+                queue.append((work, None if work.outcome else submit(work.task)))
+            if not queue:
+                return
+            work, future = queue[0]
+            work.outcome = work.outcome or future.result()
+            queue.popleft()
+            yield work
+    finally:
+        for _, future in queue:
+            if future is not None:
+                future.cancel()
+
+
+def _on_threads(function: Callable[..., Any], works: Iterable[Work], n_workers: int) -> Finished:
+    # joblib's own pool polls every 10 ms, and runs ahead of a slow consumer without bound.
+    pool = ThreadPoolExecutor(n_workers, thread_name_prefix="copula-transport")
+    try:
+        # Some BLAS builds have one limit for the process, which only this thread may set;
+        # others have one for each thread, which `call` sets.
+        with _one_blas_thread():
+            yield from on_futures(
+                lambda task: pool.submit(call, function, *task), works, lambda: n_workers
+            )
+    finally:
+        pool.shutdown(wait=False)
+
+
+def _on_joblib(function: Callable[..., Any], works: Iterator[Work], n_workers: int) -> Finished:
+    with Parallel(n_jobs=n_workers) as parallel:
+        while batch := list(islice(works, TASKS_PER_WORKER * n_workers)):
+            due = [work for work in batch if not work.outcome]
+            outcomes = parallel(delayed(call)(function, *work.task) for work in due)
+            for work, outcome in zip(due, outcomes, strict=True):
+                work.outcome = outcome
+            yield from batch
