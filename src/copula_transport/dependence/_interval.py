@@ -1,0 +1,82 @@
+"""A confidence interval for the TDC, by circular block bootstrap."""
+
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from .._errors import InputError, check_count
+from .._types import Array, Floats, Seed
+from ..copulas._ranks import mid_ranks
+from ._null_level import calibrate
+from ._tdc_engine import Engine
+
+_CODES_PER_BATCH = 2**21
+
+
+class ConfidenceInterval(NamedTuple):
+    """The ends of an interval for the TDC."""
+
+    low: float
+    high: float
+
+
+def default_block_length(codes: Array) -> int:
+    """The cube root of the rows, lengthened by the AR(1) plug-in rule for persistent series.
+
+    Persistence is the largest lag-1 autocorrelation of a channel's ranks, or of their distance
+    from the median, which shows clustered volatility.
+    """
+    centred = mid_ranks(codes) - 0.5
+    signals = np.vstack([centred, np.abs(centred)])
+    signals = np.nan_to_num(signals - np.nanmean(signals, axis=1, keepdims=True))
+    lagged = (signals[:, 1:] * signals[:, :-1]).sum(axis=1)
+    rho = min(np.abs(lagged / np.maximum((signals**2).sum(axis=1), 1e-12)).max(), 0.999)
+    n = codes.shape[1]
+    length = (n * max(1.0, 6 * (rho / (1 - rho**2)) ** 2)) ** (1 / 3)
+    return int(np.ceil(min(length, n / 4)))
+
+
+def bootstrap(
+    engine: Engine, x: Array, y: Array, n_resamples: int, block_length: int | None, rng: Seed
+) -> Floats:
+    """The TDC of resamples of whole blocks of rows, the same rows in both series."""
+    n = x.shape[1]
+    check_count("n_resamples", n_resamples, least=20)
+    if block_length is None:
+        block_length = default_block_length(np.vstack([x, y]))
+    if 2 * check_count("block_length", block_length) > n:
+        raise InputError(f"block_length must be at most half of the {n} rows; got {block_length}.")
+    generator = np.random.default_rng(rng)
+    batch = max(1, _CODES_PER_BATCH // x.size)
+    values = []
+    for done in range(0, n_resamples, batch):
+        each = np.arange(min(batch, n_resamples - done))
+        starts = generator.integers(n, size=(len(each), -(-n // block_length), 1))
+        rows = (starts + np.arange(block_length)).reshape(len(each), -1)[:, :n] % n
+        x_draws, y_draws = (np.ascontiguousarray(side[:, rows].swapaxes(0, 1)) for side in (x, y))
+        values.append(engine.measure([(x_draws, y_draws, each, each)]).scores.value)
+    # A resample that misses every rare event shows no dependence; dropping it would hide that.
+    return np.nan_to_num(np.concatenate(values)).mean(axis=1)
+
+
+def normal_quantile(confidence_level: float) -> float:
+    """How many standard errors a two-sided interval extends."""
+    if not isinstance(confidence_level, Real) or not 0 < confidence_level < 1:
+        raise InputError(
+            f"confidence_level must lie in (0, 1), like 0.95; got {confidence_level!r}."
+        )
+    return float(ndtri((1 + confidence_level) / 2))
+
+
+def interval(value: float, null_level: float, resampled: Floats, z: float) -> ConfidenceInterval:
+    """Allow for the spread of the resamples, and for bias in either direction.
+
+    Noise raises the value by at most what calibration takes off, which the bootstrap cannot see
+    near independence. Close to a diffuse target noise lowers it, which the bootstrap does see.
+    """
+    reach = z * resampled.std(ddof=1)
+    low = calibrate(value - reach, null_level)
+    high = value + reach + max(value - resampled.mean(), 0.0)
+    return ConfidenceInterval(*np.clip([low, high], 0, 1).tolist())

@@ -1,0 +1,100 @@
+"""The mean TDC of independent series, and the calibration that removes it.
+
+The level depends only on the settings, the number of rows and the ties. It is simulated from a
+fixed seed. Rows and ties are first rounded to a resolution that the level barely notices, so
+that the pairs of a large collection share a few simulations.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from .._types import Array, Floats
+from ..copulas._checkerboard import bin_classes, count_pair
+from ..copulas._ties import tie_pattern
+from ._scorer import TOLERANCE, Scorer
+
+_STANDARD_ERROR = 0.0015
+_MOST_BATCHES = 32
+_BATCH = 64
+_EXACT_ROWS = 100
+
+# The number of rows, and the start and end of each run of ties.
+Pattern = tuple[int, tuple[tuple[int, int], ...]]
+
+
+def calibrate(value: Floats | float, level: Floats | float) -> Floats:
+    """Rescale linearly, so that the null level becomes 0 and 1 stays 1."""
+    return np.asarray(np.subtract(value, level) / np.maximum(1 - level, TOLERANCE))
+
+
+def settled_mean(draw: Callable[[], Floats]) -> float:
+    """The mean of batches of draws, taken until its standard error is small."""
+    values = draw()
+    for _ in range(_MOST_BATCHES - 1):
+        if values.var(ddof=1) <= _STANDARD_ERROR**2 * len(values):
+            break
+        values = np.append(values, draw())
+    return float(values.mean())
+
+
+def null_levels(scorer: Scorer, x_ties: Array, y_ties: Array) -> Floats:
+    """The mean TDC over shuffles of the rows, for each of n pairs of `tie_pattern` results."""
+    levels, simulated_rows = np.empty((2, len(x_ties)))
+    symmetric = scorer.symmetric
+    for pair, sides in enumerate(zip(x_ties, y_ties, strict=True)):
+        x, y = (_coarsen(side.tobytes()) for side in sides)
+        levels[pair] = _simulate(scorer, y, x) if symmetric and y < x else _simulate(scorer, x, y)
+        simulated_rows[pair] = x[0]
+    if len(scorer.forget) > 1 or np.ptp(scorer.forget[0].mass) > TOLERANCE:
+        return levels
+    # The cost from independence is then sampling noise, which falls as the root of the rows.
+    noise = levels * np.sqrt(simulated_rows / x_ties[:, 1, -1])
+    return noise / (noise + 1 - levels)
+
+
+@lru_cache(maxsize=2**14)
+def _coarsen(packed: bytes) -> Pattern:
+    """Round the rows to two digits and the ends of runs to about half a bin.
+
+    The ends are rounded in log-odds, which keeps the frequency of a rare value within about
+    10%. Runs of less than half a bin blur too little to matter, and are left out.
+    """
+    ties = np.frombuffer(packed, np.int64).reshape(2, -1)
+    n, bins = int(ties[1, -1]), ties.shape[1] - 1
+    runs = ties[:, ties[1] - ties[0] > max(1, n / (2 * bins))].T
+    rows = n if n < _EXACT_ROWS else round(n, 2 - len(str(n)))
+    if n >= _EXACT_ROWS:
+        inner = (runs > 0) & (runs < n)
+        step = 2 / max(bins, 10)
+        log_odds = step * np.round(np.log(runs[inner] / (n - runs[inner])) / step)
+        ends = np.round(rows / (1 + np.exp(-log_odds))).clip(1, rows - 1)
+        runs = np.where(runs == n, rows, 0)
+        runs[inner] = ends
+    return rows, tuple(sorted({(start, end) for start, end in runs.tolist()}))
+
+
+@lru_cache(maxsize=2**16)
+def _simulate(scorer: Scorer, x: Pattern, y: Pattern) -> float:
+    bins = scorer.bins
+    x_codes, y_codes = _codes(x), _codes(y)
+    x_classes, x_spread = bin_classes(x_codes, bins)
+    y_classes, y_spread = bin_classes(y_codes, bins)
+    ties = [np.tile(tie_pattern(codes, bins), (_BATCH, 1, 1)) for codes in (x_codes, y_codes)]
+    masses = np.empty((_BATCH, bins, bins))
+    rng = np.random.default_rng(0)
+
+    def draw() -> Floats:
+        for mass in masses:
+            count_pair(x_classes, x_spread, y_classes[rng.permutation(y[0])], y_spread, mass)
+        return scorer.score(masses, *ties).value
+
+    return settled_mean(draw)
+
+
+def _codes(pattern: Pattern) -> Array:
+    codes = np.arange(pattern[0], dtype=np.int32)
+    for start, end in pattern[1]:
+        codes[start:end] = start
+    return codes

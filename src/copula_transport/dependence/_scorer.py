@@ -1,0 +1,180 @@
+"""The TDC formula, on batches of pair copulas."""
+
+from dataclasses import dataclass, field
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._errors import InputError
+from .._jit import kernel
+from .._types import Array, Floats
+from ..copulas._empirical import check_bins
+from ..copulas._targets import DEFAULT_TARGETS, Target, resolve_targets
+from ..copulas._ties import has_ties
+from ..transport._emd import paired_emd, seconds_per_solve
+from ..transport._points import check_solver
+
+# Costs this close are equal: the difference is rounding.
+TOLERANCE = 1e-12
+# A target other than the diagonals is handicapped once ties erase more than this share of it.
+_ERASED = 0.5
+
+
+class Scores(NamedTuple):
+    """Arrays of one shape; ``nearest`` holds positions among the targets."""
+
+    value: Floats
+    nearest: Array
+    forget_cost: Floats
+    target_cost: Floats
+
+
+def ratio(forget_cost: Floats, target_costs: Floats) -> Scores:
+    """Apply the formula to ``(n,)`` and ``(targets, n)`` costs; the first target wins a draw."""
+    least = target_costs.min(axis=0)
+    nearest = (target_costs <= least + TOLERANCE).argmax(axis=0)
+    away, toward = (np.where(cost > TOLERANCE, cost, 0.0) for cost in (forget_cost, least))
+    return Scores(away / np.maximum(away + toward, TOLERANCE), nearest, away, toward)
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Resolved settings of the TDC, from `make_scorer`. Equal settings compare equal."""
+
+    targets: tuple[Target, ...] = field(compare=False)
+    forget: tuple[Target, ...] = field(compare=False)
+    digest: str
+    bins: int
+    ground: str
+    method: str
+    reg: float | None
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether swapping x and y changes nothing."""
+        return all(copula.symmetric for copula in (*self.targets, *self.forget))
+
+    @property
+    def solver(self) -> dict[str, Any]:
+        """The options of the transport functions."""
+        return {"ground": self.ground, "method": self.method, "reg": self.reg}
+
+    @property
+    def seconds(self) -> float:
+        """The rough cost of scoring one copula."""
+        closed = sum(self._has_bounds(target) for target in self.targets)
+        solves = len(self.forget) + 2 * (len(self.targets) - closed)
+        return 1e-5 + solves * seconds_per_solve((self.bins,) * 2, self.ground, self.method)
+
+    def score(self, masses: Floats, x_ties: Array, y_ties: Array) -> Scores:
+        """Score ``(n, bins, bins)`` copulas, given the `tie_pattern` of each side of each."""
+        ties = (x_ties, y_ties)
+        away = self._costs(masses, self.forget, ties, np.zeros((len(self.forget), len(masses))))
+        toward = self._costs(masses, self.targets, ties, self._handicaps(x_ties, y_ties))
+        return ratio(away.min(axis=0), toward)
+
+    def _has_bounds(self, copula: Target) -> bool:
+        return bool(copula.sign) and (self.ground, self.method) == ("cityblock", "exact")
+
+    def _costs(
+        self, masses: Floats, copulas: tuple[Target, ...], ties: tuple[Array, Array], extra: Floats
+    ) -> Floats:
+        """``extra`` plus the EMD to each copula; only a lower bound where it cannot be least."""
+        low, high = extra.copy(), np.full_like(extra, np.inf)
+        for k, copula in enumerate(copulas):
+            if self._has_bounds(copula):
+                bounds = _diagonal_bounds(masses, copula.with_ties(*ties), copula.sign)
+                low[k], high[k] = extra[k] + bounds
+        for k, copula in enumerate(copulas):
+            unsettled = (high[k] - low[k] > TOLERANCE) & (low[k] <= high.min(axis=0) + TOLERANCE)
+            if unsettled.any():
+                shaped = copula.with_ties(ties[0][unsettled], ties[1][unsettled])
+                costs = paired_emd(masses[unsettled], shaped, **self.solver)
+                low[k, unsettled] = high[k, unsettled] = extra[k, unsettled] + costs
+        return low
+
+    def _handicaps(self, x_ties: Array, y_ties: Array) -> Floats:
+        """What each target's cost gains because ties have moved it close to independence.
+
+        Two rare events that never coincide are exactly countermonotone, yet that is what
+        independence looks like too. So a target pays for the distance from independence that it
+        has lost, compared with the better preserved of the two diagonals.
+        """
+        handicaps = np.zeros((len(self.targets), len(x_ties)))
+        tied = has_ties(x_ties) | has_ties(y_ties)
+        if not tied.any():
+            return handicaps
+        ties = np.stack([x_ties[tied], y_ties[tied]], axis=1)
+        x, y = (ties[:1] if (ties == ties[0]).all() else ties).swapaxes(0, 1).copy()
+        flat = np.full((len(x), self.bins, self.bins), self.bins**-2.0)
+
+        def height(target: Target) -> Floats:
+            return self._costs(flat, (target,), (x, y), np.zeros((1, len(x))))[0]
+
+        def full_height(target: Target) -> Floats:
+            return paired_emd(flat[:1], target.mass[None], **self.solver)
+
+        diagonals = resolve_targets(DEFAULT_TARGETS, self.bins)
+        heights = {diagonal.sign: height(diagonal) for diagonal in diagonals}
+        highest = np.maximum(heights[1], heights[-1])
+        for k, target in enumerate(self.targets):
+            if target.sign:
+                handicaps[k, tied] = highest - heights[target.sign]
+            else:
+                due = highest * full_height(target) / full_height(diagonals[0])
+                handicaps[k, tied] = np.maximum((1 - _ERASED) * due - height(target), 0)
+        return handicaps
+
+
+def make_scorer(
+    targets: Any = None,
+    forget: Any = None,
+    bins: int | None = None,
+    *,
+    ground: str = "cityblock",
+    method: str = "exact",
+    reg: float | None = None,
+) -> Scorer:
+    """Check and resolve the options of `tdc`."""
+    bins = check_bins(bins)
+    check_solver(ground, method, reg)
+    sought = resolve_targets(DEFAULT_TARGETS if targets is None else targets, bins)
+    ignored = resolve_targets("independence" if forget is None else forget, bins)
+    for target in sought:
+        for other in ignored:
+            if np.abs(target.mass - other.mass).sum() < 1e-6:
+                raise InputError(
+                    f"On {bins} bins, target {target.name!r} is the same copula as "
+                    f"{other.name!r}, which scores 0. Choose another target, or more bins."
+                )
+    digest = sha256(repr([copula.sign for copula in sought]).encode())
+    for copula in (*sought, *ignored):
+        digest.update(copula.cdf.tobytes())
+    return Scorer(tuple(sought), tuple(ignored), digest.hexdigest(), bins, ground, method, reg)
+
+
+@kernel
+def _diagonal_bounds(masses: Floats, targets: Floats, sign: int) -> Floats:
+    """Lower and upper bounds, ``(2, n)``, on the cityblock EMD to nearly diagonal copulas.
+
+    Below: mass must lose at least its excess distance from the diagonal. Above: equal margins
+    let it move along rows only, or along columns only. Without ties the two always meet.
+    """
+    n, bins = masses.shape[:2]
+    bounds = np.empty((2, n))
+    for pair in range(n):
+        excess = along_rows = along_columns = 0.0
+        for a in range(bins):
+            peak = a if sign > 0 else bins - 1 - a
+            row_flow = column_flow = 0.0
+            for b in range(bins):
+                surplus = masses[pair, a, b] - targets[pair, a, b]
+                excess += surplus * abs(b - peak)
+                row_flow += surplus
+                column_flow += masses[pair, b, a] - targets[pair, b, a]
+                along_rows += abs(row_flow)
+                along_columns += abs(column_flow)
+        bounds[0, pair] = abs(excess) / bins
+        bounds[1, pair] = min(along_rows, along_columns) / bins
+    return bounds
