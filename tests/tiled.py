@@ -1,11 +1,14 @@
 """A stand-in job for tests of the plumbing. Worker and command processes import it too."""
 
+import hashlib
 import os
+import sys
 import time
 from pathlib import Path
 
 import numpy as np
 
+from copula_transport.cli._options import add_run_options, emit, job
 from copula_transport.pairwise._tiles import fill_matrix
 
 POINTS = np.random.default_rng(0).normal(size=(23, 3))
@@ -49,3 +52,36 @@ def wait_until(condition, seconds=90):
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.01)
+
+
+# As a script, this module is the real command with one more subcommand, `tiled`.
+SUMMARY = "compute the stand-in matrix"
+
+
+def add_arguments(parser):
+    add_run_options(parser)
+    parser.add_argument("--log")
+    parser.add_argument("--pause", type=float, default=0)
+    parser.add_argument("--stuck", action="store_true")
+
+
+def run(args):
+    with job(args) as folder:
+        if args.stuck:  # Like a long kernel: native code that ignores signals and frees the GIL.
+            Path(args.log).write_text("started")
+            hashlib.pbkdf2_hmac("sha256", b"", b"", 2**31 - 1)
+        found = matrix(log=args.log, pause=args.pause, n_jobs=args.jobs)
+        if folder:
+            np.save(folder / "matrix.npy", found)
+    emit(args, "done", {"largest": found.max()})
+
+
+if __name__ == "__main__":
+    import tiled
+
+    from copula_transport.cli import _main
+    from copula_transport.pairwise import _checkpoint
+
+    _checkpoint.SLOW_SECONDS = 0.1
+    _main.commands = lambda: {"tiled": tiled}
+    sys.exit(_main.main())

@@ -7,7 +7,7 @@ import pytest
 import tiled
 
 import copula_transport as ct
-from copula_transport.pairwise import _checkpoint
+from copula_transport.pairwise import _checkpoint, _workers
 from copula_transport.pairwise._tiles import run_tasks
 
 CALLS = []
@@ -96,3 +96,21 @@ def test_only_slow_work_is_stored_when_asked(tmp_path, monkeypatch):
 def test_a_file_is_not_a_checkpoint_folder():
     with pytest.raises(ct.InputError, match="is a file"), ct.checkpoint(__file__):
         pass
+
+
+@pytest.mark.parametrize(
+    "compute",
+    [
+        lambda X: ct.tdc_matrix(X).value,
+        lambda X: ct.tdc_matrix(X, targets=("comonotone", lambda u: u * (1 - u))).value,
+        lambda X: ct.distance_matrix(X, views=("pairs",), method="exact"),
+    ],
+    ids=["tdc", "function target", "distances"],
+)
+def test_real_work_is_restored_whole(compute, rng, tmp_path, monkeypatch):
+    X = rng.normal(size=(20, 3, 200))
+    X[3, 1, :20] = np.nan
+    with ct.checkpoint(tmp_path):
+        first = compute(X)
+        monkeypatch.setattr(_workers, "call", lambda *task: pytest.fail("recomputed"))
+        np.testing.assert_array_equal(compute(X.copy()), first)

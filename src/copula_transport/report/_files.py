@@ -32,7 +32,11 @@ def as_text(value: Any) -> Any:
 
 
 def _text_labels(labels: pd.Index) -> pd.Index:
-    return labels.map(as_text).set_names([as_text(name) for name in labels.names])
+    names = [as_text(name) for name in labels.names]
+    if isinstance(labels, pd.MultiIndex):
+        levels = [labels.get_level_values(level).map(as_text) for level in range(labels.nlevels)]
+        return pd.MultiIndex.from_arrays(levels, names=names)
+    return labels.map(as_text).set_names(names)
 
 
 def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str], *, index: bool = False) -> None:
