@@ -1,0 +1,143 @@
+"""Measure and test the dependence of every pair of series.
+
+Each pair gets its TDC (0 for independent series, 1 on a target pattern), the same value
+calibrated for the length of the series, the nearest target, a p-value that is valid for time
+series, that p-value adjusted for the number of pairs, and Spearman's rho. Prices and spreads
+are turned into changes first, and the summary says so.
+
+examples:
+  copula-transport pairs prices.csv
+  copula-transport pairs prices.csv --targets comonotone,countermonotone,v --out pairs
+
+With --out, the whole table is written to pairs.csv, and the settings to run.json.
+"""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from ._input import add_input_options, load_panel
+from ._options import add_run_options, emit, job
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..panel._panel import Panel
+
+SUMMARY = "measure and test the dependence of every pair of series"
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input_options(parser)
+    group = parser.add_argument_group("dependence")
+    group.add_argument(
+        "--targets",
+        type=_names,
+        default="comonotone,countermonotone",
+        metavar="NAMES",
+        help="patterns to look for, separated by commas, such as v, circle or lower_tail "
+        "(default: %(default)s)",
+    )
+    group.add_argument(
+        "--forget",
+        type=_names,
+        metavar="NAMES",
+        help="patterns that score 0 (default: independence)",
+    )
+    group.add_argument("--bins", type=int, metavar="N", help="cells along each axis of a copula")
+    group.add_argument(
+        "--transform",
+        choices=("auto", "none", "diff", "log"),
+        default="auto",
+        help="changes to take first (default: only if the series look like prices or spreads)",
+    )
+    group.add_argument(
+        "--fdr",
+        choices=("bh", "by"),
+        default="bh",
+        help="false-discovery adjustment: Benjamini-Hochberg (default) or Benjamini-Yekutieli",
+    )
+    group.add_argument(
+        "--alpha",
+        type=float,
+        default=0.05,
+        metavar="RATE",
+        help="false-discovery rate at which the summary counts pairs (default: %(default)s)",
+    )
+    group.add_argument(
+        "--top", type=int, default=10, metavar="N", help="pairs to show (default: %(default)s)"
+    )
+    add_run_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from .._errors import InputError, check_count
+
+    check_count("--top", args.top, least=0)
+    if not 0 < args.alpha < 1:
+        raise InputError(f"--alpha must lie between 0 and 1, such as 0.05; got {args.alpha:g}.")
+    with job(args) as folder:
+        from dataclasses import replace
+
+        from ..copulas._empirical import check_bins
+        from ..dependence._pair_table import pair_table
+        from ..panel._usable import leave_out_unusable
+        from ..report._files import write_csv, write_run
+
+        options = {name: getattr(args, name) for name in ("targets", "forget", "transform", "fdr")}
+        options["bins"] = check_bins(args.bins)
+        panel = leave_out_unusable(load_panel(args), least=2)
+        table = pair_table(panel, **options, n_jobs=args.jobs)
+        panel = replace(panel, notes=table.attrs["notes"])
+        results = _results(table, args.alpha, args.top)
+        if folder:
+            write_csv(table, folder / "pairs.csv")
+            write_run(folder, "pairs", {"paths": args.paths, **options}, panel, results)
+    data = {**results, "notes": panel.notes, "left_out": panel.left_out}
+    emit(args, _summary(panel, results, args), data)
+
+
+def _results(table: "pd.DataFrame", alpha: float, top: int) -> dict[str, Any]:
+    return {
+        "transform": table.attrs["transform"],
+        "null": table.attrs["null"],
+        "alpha": alpha,
+        "n_pairs": len(table),
+        "n_tested": int(table["pvalue"].count()),
+        "n_significant": int((table["pvalue_adjusted"] <= alpha).sum()),
+        "n_noted": int((table["note"] != "").sum()),
+        "strongest": table.head(top),
+    }
+
+
+def _summary(panel: "Panel", results: dict[str, Any], args: argparse.Namespace) -> str:
+    lines = [
+        *panel.notes,
+        *(f"Left out {str(name)!r}: {reason}." for name, reason in panel.left_out.items()),
+        f"{len(panel):,} series: {results['n_significant']:,} of {results['n_tested']:,} tested "
+        f"pairs are dependent at a false-discovery rate of {100 * args.alpha:g}% "
+        "(null: circular shifts).",
+    ]
+    shown = results["strongest"]
+    if len(shown):
+        columns = shown.columns if (shown["note"] != "").any() else shown.columns.drop("note")
+        formats = dict.fromkeys(("pvalue", "pvalue_adjusted"), "{:.2g}".format)
+        table = shown[columns].to_string(
+            index=False, formatters=formats, float_format="{:.3f}".format, na_rep="-"
+        )
+        lines += ["", "Strongest pairs, by calibrated TDC:", table, ""]
+    if results["n_noted"]:
+        untested = results["n_pairs"] - results["n_tested"]
+        lines.append(
+            f"Pairs with a note in pairs.csv: {results['n_noted']:,}, of which {untested:,} "
+            "could not be tested."
+        )
+    lines.append(
+        f"Wrote pairs.csv and run.json to {args.out}."
+        if args.out
+        else "Add --out DIR to write every pair to pairs.csv."
+    )
+    return "\n".join(lines)

@@ -1,0 +1,105 @@
+"""Two ways to break the link between x and y: circular shifts, and shuffles.
+
+Both take scores ``left`` of shape (S, R, rows) and ``right`` of shape (G, R, rows), and sum their
+products over R and over the rows. They return ``(1 + n_resamples, S, G)`` z-scores, the observed
+pairing first. The scale is the exact standard deviation over *all* shifts or shuffles, so it does
+not depend on the draws, and the test stays a randomisation test.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.fft import irfft, rfft
+
+from .._types import Array, Floats
+
+_BLOCK_CELLS = 500_000
+_FEWEST_RESAMPLES = 99
+
+
+@dataclass(frozen=True)
+class Shuffles:
+    """Random orders of the rows: exact if the rows of either series are exchangeable."""
+
+    n_resamples: int
+    seed: int
+
+    def z_scores(self, left: Floats, right: Floats) -> Floats:
+        n = left.shape[-1]
+        sums = _reordered_sums(left, right, self._orders(n, right[..., 0].size))
+        variance = np.einsum("sab,gab->sg", gram(left), gram(right)) / (n - 1)
+        return scaled(sums, variance)
+
+    def _orders(self, n: int, width: int) -> Iterator[Array]:
+        yield np.arange(n)[None]
+        generator = np.random.default_rng(self.seed)
+        step = max(1, _BLOCK_CELLS // (n * width))
+        for start in range(0, self.n_resamples, step):
+            rows = np.tile(np.arange(n), (min(step, self.n_resamples - start), 1))
+            yield generator.permuted(rows, axis=1, out=rows)
+
+
+class Shifts:
+    """Distinct rotations of y against x, which keep each series' own memory.
+
+    There are only ``n - 1`` of them, and repeating one would overstate the evidence. A series too
+    short to give 99 is also cut in three more places, and two of its pieces are swapped.
+    """
+
+    def __init__(self, n: int, n_resamples: int, seed: int) -> None:
+        generator = np.random.default_rng(seed)
+        self.offsets = np.append(0, 1 + generator.permutation(n - 1)[:n_resamples])
+        spare = min(n_resamples, _FEWEST_RESAMPLES) - (n - 1)
+        self.orders = np.array([_swap_pieces(n, generator) for _ in range(spare)])
+        self.n_resamples = len(self.offsets) - 1 + len(self.orders)
+
+    def z_scores(self, left: Floats, right: Floats) -> Floats:
+        n = left.shape[-1]
+        spectra = rfft(right)
+        sums = np.empty((len(self.offsets), len(left), len(right)))
+        variance = np.empty(sums.shape[1:])
+        for s, scores in enumerate(left):
+            every = shifted_sums(rfft(scores), spectra, n)
+            sums[:, s], variance[s] = every[:, self.offsets].T, every.var(axis=1)
+        if len(self.orders):
+            sums = np.concatenate([sums, _reordered_sums(left, right, iter([self.orders]))])
+        return scaled(sums, variance)
+
+
+Null = Shuffles | Shifts
+
+
+def shifted_sums(left_spectrum: Array, right_spectra: Array, n: int) -> Floats:
+    """Entry ``[g, h]`` is the sum over r and t of ``left[r, t] * right[g, r, (t + h) % n]``."""
+    return irfft(np.einsum("rf,grf->gf", left_spectrum.conj(), right_spectra), n)
+
+
+def gram(scores: Floats) -> Floats:
+    """The sums of products of ``(..., R, rows)`` scores with each other."""
+    return scores @ scores.swapaxes(-1, -2)
+
+
+def share_reaching(null: Floats, observed: Floats | float) -> Floats:
+    """The share of ``null``, along its last axis, that reaches ``observed`` or ties with it."""
+    bar = np.expand_dims(observed - 1e-9 * (1 + np.abs(observed)), -1)
+    return np.count_nonzero(null >= bar, axis=-1) / np.float64(null.shape[-1])
+
+
+def _reordered_sums(left: Floats, right: Floats, orders: Iterator[Array]) -> Floats:
+    flat = left.swapaxes(1, 2).reshape(len(left), -1)
+    by_row = np.ascontiguousarray(right.T)
+    return np.concatenate(
+        [flat @ by_row.take(block, axis=0).reshape(len(block), -1, len(right)) for block in orders]
+    )
+
+
+def scaled(sums: Floats, variance: Floats) -> Floats:
+    """Z-scores. A sum that no resampling can move carries no evidence, and scores 0."""
+    return sums / np.sqrt(np.where(variance > 1e-18, variance, np.inf))
+
+
+def _swap_pieces(n: int, generator: np.random.Generator) -> Array:
+    first, second = np.sort(1 + generator.permutation(n - 1)[:2])
+    order = np.r_[:first, second:n, first:second]
+    return np.roll((order + generator.integers(n)) % n, generator.integers(n))
