@@ -1,19 +1,91 @@
-"""The reading options that every command shares."""
+"""The reading options that every command shares. Each is a keyword of `read`."""
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ..panel._panel import Panel
 
+_SEVERAL: dict[str, Any] = {"action": "append", "metavar": "NAME"}
+_GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
+    "choosing and preparing the series": {
+        "series": ("keep these series; repeat it, or use commas or a pattern like 'US*'", _SEVERAL),
+        "channels": ("keep these channels, likewise", _SEVERAL),
+        "start": ("first date (2020-01-31), time (10s) or row to keep", {"metavar": "TIME"}),
+        "end": ("last date, time or row to keep", {"metavar": "TIME"}),
+        "resample": (
+            "daily, weekly, monthly, quarterly, yearly, or a duration like 5min",
+            {"metavar": "PERIOD"},
+        ),
+        "aggregate": (
+            "what --resample keeps of each period (default: last)",
+            {"choices": ("last", "mean", "sum")},
+        ),
+        "window": (
+            "cut the series into windows: a number of rows, or a duration like 10s or 6M",
+            {"metavar": "LENGTH"},
+        ),
+        "step": ("distance between windows (default: their length)", {"metavar": "LENGTH"}),
+        "labels": (
+            "known labels: a file of series names and labels, or the word 'folders'",
+            {"metavar": "FILE"},
+        ),
+    },
+    "reading files (inferred unless given; `inspect` shows what was inferred)": {
+        "layout": (
+            "wide: each column is a series; one-series: the columns are the channels of one",
+            {"choices": ("auto", "long", "wide", "one-series")},
+        ),
+        "time_column": ("the column of dates or times, or 'none'", {"metavar": "NAME"}),
+        "series_column": ("in a long table, the column that names the series", _SEVERAL),
+        "channel_column": ("in a long table, the column that names the channel", _SEVERAL),
+        "value_column": ("the columns of values to read", _SEVERAL),
+        "label_column": ("the column of known labels", {"metavar": "NAME"}),
+        "split": ("what joins series and channel in names like IBM_5Y", {"metavar": "TEXT"}),
+        "sheet": ("the sheets of a workbook to read", _SEVERAL),
+        "header_row": ("the row of column names, from 1; 0 if none", {"type": int, "metavar": "N"}),
+        "separator": ("the field separator: one character, or 'tab'", {"metavar": "CHAR"}),
+        "encoding": ("the text encoding, such as cp1250", {"metavar": "NAME"}),
+        "decimal": ("the decimal mark: '.' or ','", {"metavar": "CHAR"}),
+        "date_order": ("the order of day, month and year", {"choices": ("dmy", "mdy", "ymd")}),
+        "date_format": ("a strptime format, such as %%d%%b%%Y", {"metavar": "FORMAT"}),
+        "missing": (
+            "another mark for a missing value, such as -999",
+            {"action": "append", "metavar": "MARK"},
+        ),
+        "duplicates": (
+            "which of several rows for one time to keep (default: error)",
+            {"choices": ("error", "first", "last")},
+        ),
+        "rate": ("in EDF and BDF, the sampling rate to read", {"type": float, "metavar": "HZ"}),
+    },
+}
+
 
 def add_input_options(parser: ArgumentParser) -> None:
-    """Add the paths to read."""
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="files or folders of series")
+    """Add the paths, and every option of reading and preparation."""
+    parser.add_argument(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="PATH",
+        help="files or folders: CSV, TSV, Excel, Parquet, .npy, .npz, .ts, EDF or BDF",
+    )
+    for title, options in _GROUPS.items():
+        group = parser.add_argument_group(title)
+        for name, (text, settings) in options.items():
+            group.add_argument("--" + name.replace("_", "-"), help=text, **settings)
+
+
+def input_settings(args: Namespace) -> dict[str, Any]:
+    """The reading options that were given, as keywords of `read`."""
+    given = {name: getattr(args, name) for options in _GROUPS.values() for name in options}
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def load_panel(args: Namespace) -> "Panel":
     """Read the input that the options describe."""
     from ..readers._read import read
 
-    return read(args.paths)
+    return read(args.paths, **input_settings(args))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._errors import InputError, LimitError, listing
 from .._types import Array, Floats
+from ._foreign import native_collection, native_series
 from ._panel import MAX_CHANNELS, MIN_ROWS, Panel
 
 SINGLE_CHANNEL = "value"
@@ -31,9 +32,13 @@ def as_panel(X: Any) -> Panel:
         side by side. A list or a dict holds series of any lengths, each ``(T,)``, ``(d, T)``
         or a pandas object. Frames have time in rows: a DataFrame is one series per column,
         or per ``(series, channel)`` with two-level columns. Channels are matched by name.
+        Polars frames, xarray objects, and MNE epochs and recordings are accepted too.
     """
     if isinstance(X, Panel):
         return X
+    X = native_collection(X)
+    if isinstance(X, Panel):
+        return checked(X)
     if isinstance(X, pd.DataFrame):
         return _from_table(X)
     if isinstance(X, Mapping):
@@ -60,6 +65,7 @@ def from_series(names: Sequence[Hashable], items: Sequence[Any]) -> Panel:
     """Build a panel from series that are each ``(T,)``, ``(d, T)`` or a pandas object."""
     if not len(items):
         raise InputError("The collection is empty. Pass at least one series.")
+    items = [native_series(item) for item in items]
     parts = [_one_series(item, name) for name, item in zip(names, items, strict=True)]
     channels = next((part.channels for part in parts if part.channels), None)
     channels = channels or list(range(len(parts[0].values)))
@@ -69,12 +75,12 @@ def from_series(names: Sequence[Hashable], items: Sequence[Any]) -> Panel:
     ]
     times = [part.time for part in parts if part.time is not None]
     panel = Panel(list(names), channels, values, times if len(times) == len(parts) else None)
-    if panel.times is not None and any(pd.api.types.is_string_dtype(time) for time in times):
-        if not all(times[0].equals(time) for time in times):
-            raise InputError(
-                "The series are indexed by different text labels, whose order in time is "
-                "unknown. Convert the index with pandas.to_datetime."
-            )
+    as_text = panel.times is not None and any(map(pd.api.types.is_string_dtype, times))
+    if as_text and not all(times[0].equals(time) for time in times):
+        raise InputError(
+            "The series are indexed by different text labels, whose order in time is "
+            "unknown. Convert the index with pandas.to_datetime."
+        )
     dated = all(isinstance(part.time, pd.DatetimeIndex | pd.PeriodIndex) for part in parts)
     vectors = all(np.ndim(item) == 1 for item in items) and bool(np.ptp(panel.lengths) == 0)
     return checked(replace(panel, shared_time=dated or vectors))
@@ -110,8 +116,8 @@ def in_channel_order(
 
 def checked(panel: Panel) -> Panel:
     """Return the panel if its names are distinct, its size allowed and its values finite."""
-    _check_distinct(panel.names, "Series names")
-    _check_distinct(panel.channels, "Channel names")
+    check_distinct(panel.names, "Series names")
+    check_distinct(panel.channels, "Channel names")
     if len(panel.channels) > MAX_CHANNELS:
         raise LimitError(
             f"The series have {len(panel.channels):,} channels; the limit is {MAX_CHANNELS:,}. "
@@ -164,7 +170,7 @@ def _one_series(item: Any, name: Hashable) -> _Series:
 
 
 def _from_frame(frame: pd.DataFrame, owner: str) -> tuple[Floats, list[Hashable], pd.Index]:
-    _check_distinct(list(frame.columns), f"{owner}: column names")
+    check_distinct(list(frame.columns), f"{owner}: column names")
     time = _time_index(frame.index, owner)
     if all(dtype == np.float64 for dtype in frame.dtypes):
         values = frame.to_numpy().T
@@ -189,7 +195,7 @@ def _time_index(index: pd.Index, owner: str) -> pd.Index:
     if index.has_duplicates:
         raise InputError(
             f"{owner} repeats the time {listing(index[index.duplicated()].unique())}. "
-            "Keep one row for each time."
+            "Keep one row for each time; ct.read(frame) reads a long table."
         )
     return index
 
@@ -206,12 +212,12 @@ def _floats(data: Any, owner: str) -> Floats:
         floats = np.asarray(array, dtype=np.float64, order="C")
     except (TypeError, ValueError) as error:
         raise InputError(
-            f"{owner} must hold only numbers ({error}). Put dates in the index, and pass series "
-            "of unequal lengths as a list."
+            f"{owner} must hold only numbers ({error}). Put dates in the index, pass series of "
+            "unequal lengths as a list, and read a long table with ct.read(frame)."
         ) from error
-    if array.dtype.kind in "iu" and array.ndim and array.size:
-        if np.abs(floats).max() >= _LARGEST_EXACT_INTEGER:
-            return np.apply_along_axis(_order_preserving_floats, -1, array)
+    integers = array.dtype.kind in "iu" and array.ndim and array.size
+    if integers and np.abs(floats).max() >= _LARGEST_EXACT_INTEGER:
+        return np.apply_along_axis(_order_preserving_floats, -1, array)
     return floats
 
 
@@ -241,7 +247,8 @@ def _list_names(items: Sequence[Any]) -> list[Hashable]:
     return names if distinct else list(range(len(items)))
 
 
-def _check_distinct(labels: Sequence[Hashable], what: str) -> None:
+def check_distinct(labels: Sequence[Hashable], what: str) -> None:
+    """Refuse repeated names, and list them."""
     if len(set(labels)) < len(labels):
         index = pd.Index(labels, tupleize_cols=False)
         repeated = index[index.duplicated()].unique()

@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from html import escape
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -78,6 +80,11 @@ class Panel:
         ]
         return "\n".join(lines)
 
+    def _repr_html_(self) -> str:
+        title, *lines = (escape(line.strip()) for line in repr(self).splitlines())
+        lines += [escape(f"Left out {name}: {why}.") for name, why in self.left_out.items()]
+        return f"<p><b>{title}</b></p><ul>{''.join(f'<li>{line}</li>' for line in lines)}</ul>"
+
     @cached_property
     def _positions(self) -> dict[Hashable, int]:
         return {name: position for position, name in enumerate(self.names)}
@@ -121,6 +128,50 @@ class Panel:
             labels=None if self.labels is None else self.labels.reindex(names),
             origins=None if self.origins is None else self.origins.reindex(names),
         )
+
+    def select(
+        self, *, series: Any = None, channels: Any = None, start: Any = None, end: Any = None
+    ) -> "Panel":
+        """Keep some series, some channels or a period.
+
+        Parameters
+        ----------
+        series, channels : name or list of names, optional
+            In the order wanted. Letter case is ignored, and patterns such as ``"EEG*"`` work.
+        start, end : optional
+            Both are included: dates with the year first (``end="2020"`` keeps all of 2020),
+            durations such as ``"10s"`` for recordings, or row numbers counted from 0.
+        """
+        from ._prepare import select
+
+        return select(self, series, channels, start, end)
+
+    def resample(self, every: str, *, aggregate: str = "last") -> "Panel":
+        """Keep one row per period, so that series on different calendars line up.
+
+        Parameters
+        ----------
+        every : {"daily", "weekly", "monthly", "quarterly", "yearly"} or a duration like "5min"
+            Weeks end on Friday. A period without rows stays absent.
+        aggregate : {"last", "mean", "sum"}
+            The last known value suits levels, and the sum suits changes.
+        """
+        from ._prepare import resample
+
+        return resample(self, every, aggregate)
+
+    def windows(self, length: Any, *, step: Any = None) -> "Panel":
+        """Cut every series into windows, named ``source@start`` and listed in ``origins``.
+
+        Parameters
+        ----------
+        length, step : int or str
+            Numbers of rows, or durations such as ``"10s"``, ``"30D"`` or ``"6M"``. By default
+            the step is the length, so windows do not overlap.
+        """
+        from ._windows import windows
+
+        return windows(self, length, step)
 
     @property
     def joinable(self) -> bool:

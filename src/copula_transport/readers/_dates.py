@@ -1,0 +1,237 @@
+"""Dates as people write them. The order of day and month is decided from the whole column."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from .._errors import InputError
+from .._types import Array, Floats
+from ._options import DATE_ORDERS, Options, option
+
+# English, German, French, Spanish and Italian.
+_MONTHS = (
+    "jan(?:uary?|v|vier)?|jän|ene|gen",
+    "feb(?:ruary?)?|févr?(?:ier)?",
+    "mar(?:ch|s)?|märz?|mrz",
+    "apr(?:il)?|avr(?:il)?|abr",
+    "ma[yig]",
+    "jun[ei]?|juin|giu",
+    "jul[yi]?|juil(?:let)?|lug",
+    "aug(?:ust)?|août|ago",
+    "sep(?:t|tember|tembre)?|set",
+    "o[ck]t(?:ober|obre)?|ott",
+    "nov(?:ember|embre)?",
+    "de[cz](?:ember)?|déc(?:embre)?|dic",
+)
+_MONTH = f"(?:{'|'.join(_MONTHS)})"
+_YEAR = r"[12]\d{3}"
+_CLOCK = (
+    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?(?: ?(?P<half>[ap])m)?"
+    r" ?(?P<zone>z|utc|gmt|[-+]\d\d(?::?\d\d)?)?"
+)
+_DAYS = (
+    rf"(?P<y>{_YEAR})(?:[-/.年] ?| )(?P<m>\d\d?|{_MONTH})(?:[-/.月] ?| )(?P<d>\d\d?)[日.]?",
+    rf"(?P<a>\d\d?)(?P<mark>[-/.]) ?(?P<b>\d\d?)(?P=mark) ?(?P<c>{_YEAR}|\d\d)",
+    rf"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?[-/ ]?(?P<m>{_MONTH})[.,]?[-/ ]?(?P<y>{_YEAR}|\d\d)",
+    rf"(?P<m>{_MONTH})\.?[-/ ](?P<d>\d\d?)(?:st|nd|rd|th)?,?[-/ ](?P<y>{_YEAR}|\d\d)",
+    rf"(?P<y>{_YEAR})(?P<m>\d\d)(?P<d>\d\d)(?=[t ])",
+)
+_PERIODS = (
+    rf"(?P<y>{_YEAR})(?:[-/年]|[- ]?m)(?P<m>\d\d?)月?",
+    rf"(?P<y>{_YEAR})[-/ ]?(?P<m>{_MONTH})",
+    rf"(?P<m>\d\d?)[-/](?P<y>{_YEAR})",
+    rf"(?P<m>{_MONTH})\.?[-/ ]?(?P<y>{_YEAR}|\d\d)",
+    rf"(?P<y>{_YEAR})[-: ]?q(?P<q>[1-4])",
+    rf"q(?P<q>[1-4])[-/ ]?(?P<y>{_YEAR})",
+    rf"(?P<y>{_YEAR})-?w(?P<w>\d\d)",
+)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_PATTERNS = [
+    *(re.compile(rf"{_WEEKDAY}{day}(?:(?:t|,? |_){_CLOCK})?") for day in _DAYS),
+    *map(re.compile, _PERIODS),
+]
+_CLOCK_ONLY = re.compile(_CLOCK)
+_PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?", re.ASCII)
+_ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_LATEST_SHORT_YEAR = 49
+
+Fields = dict[str, str | None]
+
+
+def _fields(text: str) -> Fields | None:
+    lower = text.lower()
+    return next((m.groupdict() for pattern in _PATTERNS if (m := pattern.fullmatch(lower))), None)
+
+
+def is_date(text: str) -> bool:
+    """Whether the text has the shape of a date, valid or not."""
+    return len(text) < 60 and _fields(text) is not None
+
+
+def is_clock(text: str) -> bool:
+    """Whether the text is a time of day."""
+    return _CLOCK_ONLY.fullmatch(text.lower()) is not None
+
+
+def to_clock(texts: Sequence[str]) -> pd.TimedeltaIndex:
+    """Times of day; NaT for anything else."""
+    found = (_CLOCK_ONLY.fullmatch(text.lower()) for text in texts)
+    return _durations([_seconds(match.groupdict()) if match else np.nan for match in found])
+
+
+def to_dates(texts: Sequence[str], options: Options, notes: list[str]) -> pd.DatetimeIndex:
+    """Parse a column's distinct texts, given in order of appearance; NaT where that fails."""
+    if options.date_format:
+        dates = pd.to_datetime(texts, format=options.date_format, errors="coerce", utc=True)
+        return dates.tz_localize(None)
+    if all(_PLAIN_ISO.fullmatch(text) for text in texts if text):
+        return pd.to_datetime(texts, format="ISO8601", errors="coerce")
+    rows = [_fields(text) or {} for text in texts]
+    days = _days(rows, texts, options.date_order, notes)
+    seconds = np.array([_seconds(row) for row in rows])
+    # Midnight in any zone is a trading day, which must meet the same day of other markets.
+    if np.nan_to_num(seconds).any() and any(row.get("zone") for row in rows):
+        seconds -= [_offset(row.get("zone") or "") for row in rows]
+        notes.append("Converted times with a time zone to UTC.")
+    return days + _durations(seconds)
+
+
+def without_zone(dates: pd.DatetimeIndex) -> pd.DatetimeIndex:
+    """Local days if every time is midnight, else UTC, as for dates in text."""
+    if dates.tz is None:
+        return dates
+    local = dates.tz_localize(None)
+    return local if local.dropna().is_normalized else dates.tz_convert(None)
+
+
+def numbers_as_dates(values: Floats, named_date: bool) -> tuple[pd.DatetimeIndex, str] | None:
+    """Dates that are written as numbers, and the name of that spelling."""
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return None
+    low, high, whole = known.min(), known.max(), (known == np.round(known)).all()
+    forms = [("%Y%m%d", 8), ("%Y%m", 6), ("%Y%m%d%H%M%S", 14), ("%Y%m%d%H%M", 12)]
+    for form, width in [*forms, ("%Y", 4)] if named_date else forms:
+        if whole and low >= 1700 * 10 ** (width - 4) and high < 2200 * 10 ** (width - 4):
+            dates = pd.to_datetime([f"{v:.0f}" for v in values], format=form, errors="coerce")
+            # One impossible day is a mistake to report; many mean that these are no dates.
+            if dates.notna().sum() >= 0.9 * len(known):
+                return dates, f"dates of the form {form}"
+    if named_date and low >= 10_000 and high < 80_000:
+        origin = pd.Timestamp("1899-12-30")
+        return origin + _durations(np.round(values * 86_400, 3)), "spreadsheet dates"
+    for unit, size in (("seconds", 1), ("ms", 1e3), ("microseconds", 1e6), ("ns", 1e9)):
+        if low >= 3e8 * size and high < 4e9 * size:
+            return pd.Timestamp(0) + _durations(values / size), f"{unit} since 1970"
+    return None
+
+
+def _durations(seconds: Sequence[float] | Floats) -> pd.TimedeltaIndex:
+    return pd.TimedeltaIndex(np.round(np.asarray(seconds) * 1e6).astype("timedelta64[us]"))
+
+
+def _seconds(row: Fields) -> float:
+    hour, minute = int(row.get("hour") or 0), int(row.get("minute") or 0)
+    second = float((row.get("second") or "0").replace(",", "."))
+    if hour > 24 or minute > 59 or second >= 61:
+        return np.nan
+    if row.get("half"):
+        hour = hour % 12 + 12 * (row["half"] == "p")
+    return 3600 * hour + 60 * minute + second
+
+
+def _offset(zone: str) -> int:
+    digits = zone[1:].replace(":", "")
+    if not digits.isdigit():
+        return 0
+    return (3600 * int(digits[:2]) + 60 * int(digits[2:] or 0)) * (-1 if zone[0] == "-" else 1)
+
+
+def _days(
+    rows: list[Fields], texts: Sequence[str], order: str | None, notes: list[str]
+) -> pd.DatetimeIndex:
+    open_rows = [position for position, row in enumerate(rows) if "a" in row]
+    if not open_rows:
+        return _assemble(rows, "dmy")
+    if order is None:
+        readings = {each: _assemble(rows, each) for each in DATE_ORDERS}
+        orders = _plausible({each: days[open_rows] for each, days in readings.items()})
+        # Nobody puts the month first between full stops.
+        if len(orders) > 1 and "dmy" in orders and rows[open_rows[0]]["mark"] == ".":
+            orders = ["dmy"]
+        first, last = readings[orders[0]], readings[orders[-1]]
+        if not first.equals(last):
+            row = int(np.argmax((first != last) & first.notna()))
+            raise InputError(
+                f"The date {texts[row]!r} could be {_ORDER_WORDS[orders[0]]} or "
+                f"{_ORDER_WORDS[orders[-1]]}, and no other date settles it. Pass "
+                f"{option('date_order', orders[0])} or --date-order {orders[-1]}."
+            )
+        order = orders[0]
+    days = _assemble(rows, order)
+    example = next((row for row in open_rows if days[row] is not pd.NaT), None)
+    if example is not None:
+        notes.append(
+            f"Read dates {_ORDER_WORDS[order]} (so {texts[example]} is {days[example].date()})."
+        )
+    return days
+
+
+def _plausible(readings: dict[str, pd.DatetimeIndex]) -> list[str]:
+    """The orders that give the most valid dates, then sorted ones, then even steps."""
+    valid = {order: days.dropna().unique() for order, days in readings.items()}
+    most = max(days.notna().sum() for days in readings.values())
+    orders = [order for order, days in readings.items() if days.notna().sum() == most]
+    in_order = [
+        order
+        for order in orders
+        if valid[order].is_monotonic_increasing or valid[order].is_monotonic_decreasing
+    ]
+    # Of two impossible readings the first is as good as any: its bad date gets reported.
+    if most < len(readings["dmy"]):
+        return orders[:1]
+    orders = in_order or orders
+    unevenness = {order: _unevenness(valid[order]) for order in orders}
+    orders = [order for order in orders if unevenness[order] <= 30 * min(unevenness.values())]
+    return [order for order in orders if order != "ymd"] or orders
+
+
+def _unevenness(days: pd.DatetimeIndex) -> float:
+    steps = np.diff(np.sort(days.to_numpy())).astype(float)
+    return float(steps.max() / np.median(steps)) if len(steps) else 1.0
+
+
+def _assemble(rows: list[Fields], order: str) -> pd.DatetimeIndex:
+    year, month, day, week = np.array([_parts(row, order) for row in rows]).T
+    short = (year >= 0) & (year < 100)
+    if short.any():
+        year[short] = _with_century(year[short])
+    parts = pd.DataFrame({"year": np.abs(year), "month": month, "day": day})
+    # pandas glues the parts into one number, so a part out of range could pass for another day.
+    parts[(year < 1678) | (year > 2261) | (month > 12) | (day > 31)] = 0
+    days = pd.DatetimeIndex(pd.to_datetime(parts, errors="coerce"))
+    to_monday = np.where(week > 0, 7 * (week - 1) - days.dayofweek.fillna(0), 0)
+    return days + pd.to_timedelta(to_monday, unit="D")
+
+
+def _parts(row: Fields, order: str) -> tuple[int, int, int, int]:
+    if "a" in row:
+        row = dict(zip(order, (row["a"], row["b"], row["c"]), strict=True))
+    year, month = int(row.get("y") or -1), row.get("m") or "1"
+    if "w" in row:
+        return year, 1, 4, int(row["w"] or 0)  # ISO week 1 holds the 4th of January
+    if "q" in row:
+        return year, 3 * int(row["q"] or 0) - 2, 1, 0
+    if not month.isdigit():
+        month = next(str(i) for i, names in enumerate(_MONTHS, 1) if re.fullmatch(names, month))
+    return year, int(month), int(row.get("d") or 1), 0
+
+
+def _with_century(years: Array) -> Array:
+    """Place two-digit years in the shortest span that holds them all, ending before 2050."""
+    seen = np.unique(years)
+    last = seen[np.argmax(np.diff(seen, append=seen[0] + 100))]
+    century = 2000 if last <= _LATEST_SHORT_YEAR else 1900
+    return np.where(years <= last, century, century - 100) + years

@@ -1,0 +1,59 @@
+"""What the usual names of columns say about their roles."""
+
+import re
+
+
+def _words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def _among(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(patterns).replace(" ", " ?"))
+
+
+_SUFFIX = "( (id|name|code|no|key))?"
+_PATTERNS = {
+    "date": _among(
+        r"(.+ )?(dates?|datum|fecha|date time)( .+)?|year|jahr|yyyymm(dd)?|as of|dt|日付|日期"
+    ),
+    "time": _among(
+        r"(.+ )?time stamp( .+)?|((elapsed|unix|epoch|sample|open) )?(time|zeit)( .+)?",
+        "seconds|elapsed( .+)?",
+    ),
+    "counter": _among("t|ts|t m?s|step|sample|index|idx|frame|tick|period|day|week|month|row|obs"),
+    "series": _among(
+        "(series|name|ticker|symbol|isin|cusip|sedol|ric|permno|gvkey|security|instrument|asset"
+        "|stock|entity|reference entity|issuer|company|firm|bank|fund|country|geo|ref area|region"
+        "|city|station|site|subject|participant|patient|user|device|machine|trial|recording|case"
+        f"|instance|session|item|store|unique){_SUFFIX}",
+        "id|key|code",
+    ),
+    "channel": _among(
+        "(channel|tenor|maturity|horizon|term|variable|field|metric|measure|feature|indicator"
+        f"|attribute|parameter|axis|dimension|dim|signal|electrode|laufzeit){_SUFFIX}"
+    ),
+    "label": _among("label|class|class label|sector|category|activity"),
+    "value": _among("value|obs value|val|wert"),
+    "remark": _among(r"(.+ )?(flags?|status|comments?|notes?|remarks?|quality|units?|source)"),
+    "field": _among(r"(px )?(open|high|low|close|last|bid|ask|mid|volume)|adj close|price"),
+}
+_TENOR = re.compile(r"\d+([.,]\d+)? ?([dwmy]|mo|yr|(day|week|month|year)s?)", re.IGNORECASE)
+_UNIT = re.compile(r"(?:^| )(?:(?P<ms>ms|millis|milliseconds)|(?P<s>s|secs?|seconds))$")
+
+
+def named(name: str, *roles: str) -> bool:
+    """Whether a column of this name usually has one of these roles."""
+    words = _words(name[:200])
+    return any(_PATTERNS[role].fullmatch(words) for role in roles)
+
+
+def like_channels(names: list[str]) -> bool:
+    """Whether the names are all tenors or price fields."""
+    return all(_TENOR.fullmatch(name) or named(name, "field") for name in names)
+
+
+def time_unit(name: str) -> str | None:
+    """The unit that ends a name such as ``Time (s)``."""
+    match = _UNIT.search(_words(name))
+    return match.lastgroup if match else None
