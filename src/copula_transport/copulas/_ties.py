@@ -36,7 +36,7 @@ def tie_pattern(codes: Array, bins: int) -> Array:
 
 def has_ties(ties: Array) -> Array:
     """Whether an interval of several rows crosses a boundary, for each of many patterns."""
-    return (ties[..., 1, :] - ties[..., 0, :] > 1).any(axis=-1)
+    return (ties[..., 1, :] - ties[..., 0, :]).max(axis=-1) > 1
 
 
 @kernel

@@ -75,7 +75,7 @@ class Matched:
         ties = np.frombuffer(packed, np.int64).reshape(-1, n_channels, 2, 2, bins + 1)
         n_rows = ties[..., 1, -1]
         varies = ties[..., 1, 1] - ties[..., 0, 1] < n_rows
-        usable = (varies & (n_rows >= MIN_ROWS)).all(axis=-1)
+        usable = np.asarray((varies & (n_rows >= MIN_ROWS)).all(axis=-1))
         return [margins[k] for k in np.flatnonzero(usable).tolist()], ties, usable
 
 

@@ -16,7 +16,7 @@ from ..copulas._ties import tie_pattern
 from ._scorer import TOLERANCE, Scorer
 
 _STANDARD_ERROR = 0.0015
-_MOST_BATCHES = 32
+_MOST_BATCHES = 8
 _BATCH = 64
 _EXACT_ROWS = 100
 
@@ -30,7 +30,7 @@ def calibrate(value: Floats | float, level: Floats | float) -> Floats:
 
 
 def settled_mean(draw: Callable[[], Floats]) -> float:
-    """The mean of batches of draws, taken until its standard error is small."""
+    """The mean of batches of draws, taken until its standard error is small or they run out."""
     values = draw()
     for _ in range(_MOST_BATCHES - 1):
         if values.var(ddof=1) <= _STANDARD_ERROR**2 * len(values):

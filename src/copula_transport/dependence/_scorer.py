@@ -17,8 +17,9 @@ from ..transport._points import check_solver
 
 # Costs this close are equal: the difference is rounding.
 TOLERANCE = 1e-12
-# A target other than the diagonals is handicapped once ties erase more than this share of it.
-_ERASED = 0.5
+# A target is handicapped if ties leave it less than this share of its due distance from
+# independence. The two diagonals on a grid mirror each other, so they are due all of it.
+KEPT_SHARE = 0.5
 
 
 class Scores(NamedTuple):
@@ -123,7 +124,7 @@ class Scorer:
                 handicaps[k, tied] = highest - heights[target.sign]
             else:
                 due = highest * full_height(target) / full_height(diagonals[0])
-                handicaps[k, tied] = np.maximum((1 - _ERASED) * due - height(target), 0)
+                handicaps[k, tied] = np.maximum(KEPT_SHARE * due - height(target), 0)
         return handicaps
 
 

@@ -29,7 +29,7 @@ class Aligned(NamedTuple):
 def align(panel: Panel, kind: str) -> Aligned:
     """Prepare a panel of levels, from `plan_changes`, for `shared_codes`."""
     levels = panel.joined()[1]
-    present = ~np.isnan(levels).all(axis=1)
+    present = np.asarray(~np.isnan(levels).all(axis=1))
     codes = np.full(levels.shape, MISSING, np.int32)
     calendars: dict[bytes, int] = {}
     calendar = np.array([calendars.setdefault(own.tobytes(), len(calendars)) for own in present])
@@ -67,6 +67,9 @@ def pair_fault(panel: Panel, i: int, j: int, channel: int | None, n_rows: int) -
     pair = f"Series {listing([panel.names[i]])} and {listing([panel.names[j]])}"
     named = channel is not None and len(panel.channels) > 1
     place = f" in channel {listing([panel.channels[channel or 0]])}" if named else ""
+    if i == j:
+        fault = "too few" if n_rows < MIN_ROWS else "constant"
+        return f"Series {listing([panel.names[i]])} has {n_rows} rows{place}, which are {fault}."
     if n_rows < MIN_ROWS:
         return f"{pair} share {n_rows} rows{place}, and at least {MIN_ROWS} are needed."
     return f"{pair} share {n_rows} rows{place}, on which one of them is constant."

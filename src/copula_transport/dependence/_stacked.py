@@ -12,7 +12,7 @@ from ..panel._panel import MIN_ROWS
 from ..transport._points import optimal_coupling, point_emd
 from ._matched import Batch, Measured
 from ._null_level import settled_mean
-from ._scorer import TOLERANCE, Scorer, Scores, ratio
+from ._scorer import KEPT_SHARE, TOLERANCE, Scorer, Scores, ratio
 
 REFERENCES = ("product", "uniform")
 MAX_STACKED_ROWS = 5_000
@@ -87,7 +87,8 @@ class Stacked:
         # As on the grid, a target that ties have moved towards independence pays for that.
         if (np.diff(np.sort(independent, axis=0), axis=0) == 0).any():
             heights = {sign: self._cost(independent, cloud) for sign, cloud in clouds.items()}
-        return independent, [(clouds[s], max(heights.values()) - heights[s]) for s in signs]
+        due = KEPT_SHARE * max(heights.values())
+        return independent, [(clouds[sign], max(due - heights[sign], 0.0)) for sign in signs]
 
 
 def _sorted(points: Floats) -> Floats:

@@ -186,17 +186,17 @@ def tdc(
     matched = isinstance(engine, Matched)
     codes = pair_codes(panel, 0, 1, kind)
     measured = engine.measure(_one_pair(*codes))
-    value, signed, nearest, n_rows, part = (field.item() for field in summarise(measured, scorer))
+    value, signed, nearest, n_rows, part = np.ravel(summarise(measured, scorer)).tolist()
     if np.isnan(value):
-        fault = pair_fault(panel, 0, 1, part if matched else None, n_rows)
+        fault = pair_fault(panel, 0, 1, int(part) if matched else None, int(n_rows))
         raise InputError(f"{fault} Check that they cover the same period.")
     return TDCResult(
         value,
-        scorer.targets[nearest].name,
+        scorer.targets[int(nearest)].name,
         signed,
         float(measured.scores.forget_cost.mean()),
         float(measured.scores.target_cost.mean()),
-        n_rows,
+        int(n_rows),
         panel.notes,
         engine,
         codes,

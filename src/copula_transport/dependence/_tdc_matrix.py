@@ -37,7 +37,7 @@ class _Job:
     columns: Aligned | None
     n_jobs: int | None
 
-    def fill(self, tile: Callable[..., Floats], label: str) -> Floats:
+    def fill(self, tile: Callable[..., Floats], label: str, effort: float = 1.0) -> Floats:
         _, n_channels, n_dates = self.rows.codes.shape
         calendars = np.concatenate([self.rows.calendar, (self.columns or self.rows).calendar])
         apart = 1 - ((np.bincount(calendars) / len(calendars)) ** 2).sum()
@@ -47,7 +47,7 @@ class _Job:
             self.rows,
             self.columns,
             args=(self.engine, self.kind),
-            seconds_per_pair=self.engine.seconds(n_channels, n_dates) + joining,
+            seconds_per_pair=effort * self.engine.seconds(n_channels, n_dates) + joining,
             mirror=self.engine.scorer.symmetric,
             n_jobs=self.n_jobs,
             label=label,
@@ -86,7 +86,8 @@ class TDCMatrix:
     @cached_property
     def null_level(self) -> pd.DataFrame:
         """The mean value of each pair under independence; simulated on first use."""
-        levels = self._job.fill(null_tile, "Null levels")
+        # Small tiles, since under heavy ties many pairs need a simulation of their own.
+        levels = self._job.fill(null_tile, "Null levels", effort=32)
         return pd.DataFrame(levels, self.value.index, self.value.columns, copy=False)
 
     @cached_property
@@ -160,9 +161,9 @@ def tdc_matrix(
     n, m = len(first), len(second)
     if n * m > MAX_ENTRIES:
         raise LimitError(
-            f"The TDC of {n:,} x {m:,} series needs about {_BYTES_PER_ENTRY * n * m / 1e9:,.0f} GB; "
-            f"the limit is {MAX_ENTRIES:,} entries. Choose fewer series, or compute blocks of rows "
-            "with tdc_matrix(X, Y)."
+            f"The TDC of {n:,} x {m:,} series needs about {_BYTES_PER_ENTRY * n * m / 1e9:,.0f} "
+            f"GB; the limit is {MAX_ENTRIES:,} entries. Choose fewer series, or compute blocks of "
+            "rows with tdc_matrix(X, Y)."
         )
     panel = first if Y is None else _side_by_side(first, second)
     panel, kind = plan_changes(check_usable(panel) if strict else panel, transform)
@@ -221,7 +222,8 @@ def _faults(
         reason = pair_fault(panel, i, offset + j, channel, int(found.n_rows[i, j]))
         if strict:
             others = f" {len(places) - 1:,} more pairs have such a fault." * (len(places) > 1)
-            raise InputError(f"{reason} Leave out one of the two series.{others}")
+            remedy = "that series" if i == offset + j else "one of the two series"
+            raise InputError(f"{reason} Leave out {remedy}.{others}")
         reasons[panel.names[i], panel.names[offset + j]] = reason
     return reasons
 
