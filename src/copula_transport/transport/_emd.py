@@ -7,10 +7,10 @@ import numpy as np
 
 from .._errors import InputError, LimitError
 from .._types import Array, Floats
+from ._grid import mean_costs
 from ._points import GROUNDS as GROUNDS
 from ._points import as_mass as as_mass
 from ._points import check_plan_size, check_solver, optimal_coupling, solve
-from ._simplex import mean_costs
 
 MAX_EXACT_CELLS = 2**17
 
@@ -32,6 +32,16 @@ def _check_grids(first: tuple[int, ...], second: tuple[int, ...]) -> None:
         )
 
 
+def _normalised(masses: Floats) -> Floats:
+    """A contiguous float64 copy of ``(n, K, *grid)`` masses, each divided by its sum."""
+    flat = np.array(masses, dtype=np.float64, order="C").reshape(-1, prod(masses.shape[2:]))
+    totals = flat.sum(axis=1, keepdims=True)
+    if not (flat.min() >= -1e-12 and np.abs(totals - 1).max() < 1e-5):  # NaN fails too.
+        raise InputError("Each mass must be finite and non-negative, and must sum to 1.")
+    flat /= totals
+    return flat.reshape(masses.shape)
+
+
 def _mean_costs(
     a: Floats, b: Floats, rows: Array, columns: Array, ground: str, method: str, reg: float | None
 ) -> Floats:
@@ -40,12 +50,8 @@ def _mean_costs(
     _check_grids(a.shape[1:], b.shape[1:])
     if not len(rows):
         return np.zeros(0)
-    a, b = np.asarray(a, dtype=np.float64), np.asarray(b, dtype=np.float64)
+    a, b = _normalised(a), _normalised(b)
     grid = a.shape[2:]
-    for side in (a, b):
-        totals = side.reshape(-1, prod(grid)).sum(axis=1)
-        if not (side.min() >= -1e-12 and np.abs(totals - 1).max() < 1e-6):  # NaN fails too.
-            raise InputError("Each mass must be finite and non-negative, and must sum to 1.")
     if _on_neighbours(grid, ground, method):
         if prod(grid) > MAX_EXACT_CELLS:
             raise LimitError(
@@ -102,7 +108,7 @@ def seconds_per_solve(
     """The rough cost of one solve. A fixed formula, so that tiles never depend on a clock."""
     cells = prod(grid_shape)
     if _on_neighbours(tuple(grid_shape), ground, method):
-        return 1e-6 + 1.5e-8 * cells**1.5 + 1e-10 * cells**2
+        return 1e-6 + 5e-9 * cells**1.5 + 1e-10 * cells**2
     return 3e-4 + 1.5e-7 * cells**2 if method == "exact" else 1e-2 + 5e-7 * cells**2
 
 

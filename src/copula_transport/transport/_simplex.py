@@ -1,139 +1,205 @@
-"""Network simplex for the flow between neighbouring cells of a grid."""
+"""Network simplex for the cheapest flow between neighbouring cells, at unit cost per step.
+
+The basis is a spanning tree. ``flow[v]`` runs from v to its parent, and may be negative, since
+an edge carries mass either way. ``level`` is the dual: it falls by 1 along each tree edge in the
+direction of the flow. ``order`` lists the cells in preorder, so the subtree of v is the
+``size[v]`` cells from ``place[v]`` on.
+
+Edges outside the tree may start with a ``spare`` flow. The whole is optimal when the drop in
+level along each edge is within ``low`` and ``high``: 1 along a spare flow, else from -1 to 1.
+
+It cannot cycle. Flows are integers, and the tree stays strongly feasible (Cunningham's rule):
+an empty tree edge always points to the root. A pivot that moves nothing therefore always lowers
+the levels of a subtree, and every other pivot lowers the cost.
+"""
+
+from typing import Any
 
 import numpy as np
+from numpy import int32, int64, uint32, uint64
 
 from .._jit import kernel
 from .._types import Array, Floats
+from ._start import Bases
 
-BITS = 56
-WORK = 20_000_000
+_WORK_PER_CALL = 2**25  # cells and edges visited between returns to Python, for Ctrl-C
+_BLOCK = 512  # edges priced at a time
+_UNBOUNDED = 2**20  # above any drop in level, yet small enough to pack with an index in int32
+_ENDLESS = 2**63 - 1
+_PARENT, _ORDER, _PLACE, _SIZE, _MOVED = range(5)
+_PROBLEM, _BEGUN, _NEXT_BLOCK, _PIVOTS = range(4)
 
 
-def mean_costs(a: Floats, b: Floats, rows: Array, columns: Array) -> Floats:
-    """Mean cityblock EMD over the K matched masses of each ``a[rows[i]], b[columns[i]]``."""
-    grid = a.shape[2:]
-    cells = np.arange(np.prod(grid)).reshape(grid)
-    tails = np.concatenate([np.delete(cells, -1, k).ravel() for k in range(len(grid))])
-    heads = np.concatenate([np.delete(cells, 0, k).ravel() for k in range(len(grid))])
-    parent = np.maximum(np.arange(cells.size) - 1, 0)
-    for k in range(1, len(grid)):
-        stride = grid[0] ** k
-        parent[stride::stride] = np.arange(0, cells.size - stride, stride)
-    qa, qb = (np.rint(x.reshape(*x.shape[:2], -1) * 2.0**BITS).astype(np.int64) for x in (a, b))
-    out = np.zeros(len(rows))
-    state = np.zeros(2, np.int64)
-    tree = np.zeros((7, cells.size), np.int64)
-    while state[0] < len(rows) * a.shape[1]:
-        _run(qa, qb, rows, columns, tails, heads, parent, tree, state, out)
-    return out / (2.0**BITS * grid[0] * a.shape[1])
+class Simplex:
+    """The solver for one grid, with its work space and a count of its pivots."""
+
+    def __init__(self, strides: Array, is_edge: Array) -> None:
+        axes, cells = is_edge.shape
+        self.strides = strides
+        self.slack = np.where(is_edge, int32(1), int32(_UNBOUNDED))
+        self.tree = np.zeros((5, cells), uint32)
+        self.bounds = np.zeros((2, axes, cells), int32)
+        self.level = np.zeros(cells + int(strides[0]), int32)
+        self.pivots = 0
+
+    def __call__(self, supplies: Floats, bases: Bases) -> Floats:
+        """The least cost of each row of supplies. The flows in ``bases`` are overwritten."""
+        costs, state = np.empty(len(supplies)), np.zeros(4, int64)
+        space = self.strides, self.slack, self.tree, self.bounds, self.level
+        while state[_PROBLEM] < len(supplies):
+            _solve(supplies, *bases, *space, _WORK_PER_CALL, state, costs)
+        self.pivots += int(state[_PIVOTS])
+        return costs
 
 
 @kernel
-def _run(a, b, rows, columns, tails, heads, first, tree, state, out):  # type: ignore[no-untyped-def]
-    parent, flow, level = tree[0], tree[1], tree[2]
-    order, place, size, moved = tree[3], tree[4], tree[5], tree[6]
-    n, arcs, matched = len(first), len(tails), a.shape[1]
-    work = 0
-    while state[0] < len(rows) * matched:
-        pair, k = divmod(state[0], matched)
-        if state[1] == 0:
-            for v in range(n):
-                parent[v], order[v], place[v], size[v] = first[v], v, v, 1
-                flow[v] = a[rows[pair], k, v] - b[columns[pair], k, v]
-            for v in range(n - 1, 0, -1):
-                flow[parent[v]] += flow[v]
-                size[parent[v]] += size[v]
-            level[0] = 0
-            for v in range(1, n):
-                level[v] = level[parent[v]] + (1 if flow[v] >= 0 else -1)
-            at = 0
-            for v in range(n):
-                moved[v] = 1
-            for v in range(1, n):
-                place[v] = place[parent[v]] + moved[parent[v]]
-                moved[parent[v]] += size[v]
-                order[place[v]] = v
-            state[1] = 1
-        at = 0
-        while True:
-            if work > WORK:
+def _solve(
+    supplies: Floats,
+    parents: Array,
+    joined: Array,
+    flows: Array,
+    spare: Array,
+    strides: Array,
+    slack: Array,
+    tree: Array,
+    bounds: Array,
+    level: Array,
+    budget: int,
+    state: Array,
+    costs: Floats,
+) -> None:
+    """Pivot until the batch is solved or the budget is spent; ``state`` says where to go on."""
+    axes, cells = slack.shape
+    low, high = bounds[0], bounds[1]
+    per_axis = (cells + _BLOCK - 1) // _BLOCK
+    for i in range(state[_PROBLEM], len(supplies)):
+        flow = flows[i]
+        if not state[_BEGUN]:
+            _number(parents[i], joined[i], flow, tree, level)
+            for k in range(axes):
+                for v in range(cells):
+                    low[k, v] = 1 if spare[i, k, v] > 0 else -slack[k, v]
+                    high[k, v] = -1 if spare[i, k, v] < 0 else slack[k, v]
+            state[_BEGUN], state[_NEXT_BLOCK] = 1, 0
+        clean = 0
+        while clean < axes * per_axis:
+            if clean == 0 and budget <= 0:
                 return
-            best, u, v = 1, 0, 0
-            for seen in range(arcs):
-                gap = level[tails[at]] - level[heads[at]]
-                if gap > best:
-                    best, u, v = gap, tails[at], heads[at]
-                elif -gap > best:
-                    best, u, v = -gap, heads[at], tails[at]
-                at = at + 1 if at + 1 < arcs else 0
-                work += 1
-                if best > 1 and seen % 32 == 31:
-                    break
-            if best == 1:
-                break
-            # Flow enters u -> v, climbs from v to the apex and descends to u.
-            x, y, down, up, cut_u, cut_v = u, v, 1 << 62, 1 << 62, 0, 0
-            while x != y:
-                if size[x] < size[y]:
-                    if 0 <= flow[x] < down:
-                        down, cut_u = flow[x], x
-                    x = parent[x]
-                else:
-                    if 0 < -flow[y] <= up:
-                        up, cut_v = -flow[y], y
-                    y = parent[y]
-            apex, step = x, min(down, up)
-            x, y = u, v
-            while x != apex:
-                flow[x] -= step
-                x = parent[x]
-            while y != apex:
-                flow[y] += step
-                y = parent[y]
-            cut, shift = cut_u, 1 - best
-            if up <= down:
-                cut, shift, u, v, step = cut_v, best - 1, v, u, -step
-            count, start = size[cut], place[cut]
-            x = parent[cut]
-            while x != apex:
-                size[x] -= count
-                x = parent[x]
-            x = v
-            while x != apex:
-                size[x] += count
-                x = parent[x]
-            x, above, done, hole = u, v, 0, place[u]
-            while True:
-                for i in range(place[x], hole):
-                    moved[done + i - place[x]] = order[i]
-                for i in range(hole + done, place[x] + size[x]):
-                    moved[i - place[x]] = order[i]
-                hole, following, carried = place[x], parent[x], -flow[x]
-                done, size[x] = size[x], count - done
-                parent[x], flow[x] = above, step
-                if x == cut:
-                    break
-                x, above, step = following, x, carried
-            target = place[v] + 1
-            if target <= start:
-                for i in range(start - 1, target - 1, -1):
-                    order[i + count] = order[i]
-                    place[order[i]] = i + count
-            else:
-                target -= count
-                for i in range(start, target):
-                    order[i] = order[i + count]
-                    place[order[i]] = i
-            for i in range(count):
-                order[target + i] = moved[i]
-                place[moved[i]] = target + i
-                level[moved[i]] += shift
-            work += count + abs(target - start)
-        high, low = 0, 0
-        for v in range(1, n):
-            high += abs(flow[v]) >> 30
-            low += abs(flow[v]) & (2**30 - 1)
-        out[pair] += (high + (low >> 30)) * 2.0**30 + (low & (2**30 - 1))
-        state[0] += 1
-        state[1] = 0
-        work += n
+            block, k = divmod(state[_NEXT_BLOCK], axes)
+            state[_NEXT_BLOCK] = (state[_NEXT_BLOCK] + 1) % (axes * per_axis)
+            first, stride = uint64(block * _BLOCK), strides[k]
+            # Packing the index under the violation turns the search into one vector maximum.
+            worst = int32(0)
+            for j in range(uint64(min(_BLOCK, cells - block * _BLOCK))):
+                at = first + j
+                drop = int32(level[at] - level[at + stride])
+                excess = max(int32(drop - high[k, at]), int32(low[k, at] - drop))
+                worst = max(worst, int32(excess * _BLOCK + int32(j)))
+            budget -= _BLOCK
+            if worst < _BLOCK:
+                clean += 1
+                continue
+            at = first + uint64(worst % _BLOCK)
+            tail, head, carried = at, at + stride, spare[i, k, at]
+            if level[tail] - level[head] < low[k, at]:
+                tail, head, carried = head, tail, -carried
+            spare[i, k, at], low[k, at], high[k, at] = 0, -1, 1
+            budget -= _pivot(tail, head, carried, worst // _BLOCK, flow, tree, level)
+            state[_PIVOTS] += 1
+            clean = 0
+        # The dual value on the unrounded supplies sheds the rounding of the flows.
+        cost = 0.0
+        for v in range(cells):
+            cost += supplies[i, v] * level[v]
+        costs[i] = max(cost, 0.0)
+        state[_PROBLEM], state[_BEGUN] = i + 1, 0
+
+
+@kernel
+def _number(parent: Array, joined: Array, flow: Array, tree: Array, level: Array) -> None:
+    """Find the sizes, preorder and levels of a new tree."""
+    cells, root = len(parent), joined[0]
+    for v in range(cells):
+        tree[_PARENT, v], tree[_SIZE, v] = parent[v], 1
+    for back in range(1, cells):
+        v = joined[uint64(cells - back)]
+        tree[_PLACE, v] = tree[_SIZE, parent[v]]  # for now, the offset from its parent
+        tree[_SIZE, parent[v]] += tree[_SIZE, v]
+    tree[_PLACE, root], tree[_ORDER, 0], level[root] = 0, root, 0
+    for count in range(1, cells):
+        v = joined[uint64(count)]
+        above = parent[v]
+        place = uint32(tree[_PLACE, v] + tree[_PLACE, above])
+        tree[_PLACE, v], tree[_ORDER, place] = place, v
+        level[v] = level[above] + (1 if flow[v] >= 0 else -1)
+
+
+@kernel
+def _pivot(
+    tail: Any, head: Any, carried: int, excess: int, flow: Array, tree: Array, level: Array
+) -> int:
+    """Push flow from tail to head and back through the tree; return the cells visited."""
+    one = uint64(1)
+    # Of the edges that empty first, the last one met going round from the apex must leave.
+    down, up, tail_cut, head_cut = _ENDLESS, _ENDLESS, tail, head
+    apex, goal, visited = tail, uint64(tree[_PLACE, head]), 0
+    while goal - tree[_PLACE, apex] >= tree[_SIZE, apex]:  # Unsigned, so it tests both ends.
+        if uint64(flow[apex]) < uint64(down):
+            down, tail_cut = flow[apex], apex
+        apex = uint64(tree[_PARENT, apex])
+        visited += 1
+    v = head
+    while v != apex:
+        if uint64(~flow[v]) < uint64(up):  # 0 < -flow <= up
+            up, head_cut = -flow[v], v
+        v = uint64(tree[_PARENT, v])
+        visited += 1
+    own = -carried if carried < 0 else _ENDLESS
+    step = min(down, min(own, up))
+    cut, shift, push = tail_cut, -excess, step
+    if up == step:
+        cut, shift, push, tail, head, carried = head_cut, excess, -step, head, tail, -carried
+    stays = up != step and own == step  # The spare flow runs out, and the tree stays as it is.
+    count, start = uint64(0 if stays else int64(tree[_SIZE, cut])), uint64(tree[_PLACE, cut])
+    v, lost = tail, uint64(0)
+    while v != apex:
+        flow[v] -= push
+        tree[_SIZE, v] -= lost
+        lost = count if v == cut else lost
+        v = uint64(tree[_PARENT, v])
+    v = head
+    while v != apex:
+        flow[v] += push
+        tree[_SIZE, v] += count
+        v = uint64(tree[_PARENT, v])
+    if stays:
+        return visited
+
+    # Hang the cut subtree from head by tail, reversing the path from tail up to the cut.
+    v, above, through = tail, head, carried + push
+    done, hole = uint64(0), uint64(tree[_PLACE, tail])
+    while above != cut:
+        place, size = uint64(tree[_PLACE, v]), uint64(tree[_SIZE, v])
+        for j in range(size - done):
+            at = place + j
+            tree[_MOVED, done + j] = tree[_ORDER, at if at < hole else at + done]
+        following, reverse = uint64(tree[_PARENT, v]), -flow[v]
+        tree[_PARENT, v], tree[_SIZE, v], flow[v] = above, count - done, through
+        v, above, through, done, hole = following, v, reverse, size, place
+    target = uint64(tree[_PLACE, head]) + one
+    if target <= start:
+        passed = start - target
+        for j in range(passed):
+            v = uint64(tree[_ORDER, start - one - j])
+            tree[_ORDER, start + count - one - j], tree[_PLACE, v] = v, start + count - one - j
+    else:
+        target -= count
+        passed = target - start
+        for j in range(start, target):
+            v = uint64(tree[_ORDER, j + count])
+            tree[_ORDER, j], tree[_PLACE, v] = v, j
+    for j in range(count):
+        v = uint64(tree[_MOVED, j])
+        tree[_ORDER, target + j], tree[_PLACE, v] = v, target + j
+        level[v] += shift
+    return visited + int64(count + passed)
