@@ -1,6 +1,7 @@
 """What the commands share: where results go, who computes them, and how they are shown."""
 
 import argparse
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -92,6 +93,8 @@ def _cluster(address: str) -> Iterator[None]:
     from joblib import parallel_config
 
     distributed = require("distributed", "--scheduler", "'dask[distributed]'")
+    # The client logs tracebacks for failures that the command reports in one line.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=10)
     except (OSError, ValueError) as error:
