@@ -9,6 +9,7 @@ from .copulas._empirical import DEFAULT_BINS as DEFAULT_BINS
 from .copulas._empirical import Copula as Copula
 from .copulas._empirical import empirical_copula as empirical_copula
 from .copulas._families import family_copula as family_copula
+from .copulas._targets import DEFAULT_TARGETS as DEFAULT_TARGETS
 from .copulas._targets import TARGETS as TARGETS
 from .copulas._targets import target_copula as target_copula
 from .copulas._views import DEFAULT_VIEWS as DEFAULT_VIEWS
@@ -18,7 +19,9 @@ from .dependence._lead_lag import lead_lag as lead_lag
 from .dependence._pair_table import pair_table as pair_table
 from .dependence._significance import independence_test as independence_test
 from .dependence._significance import tdc_test as tdc_test
+from .dependence._tdc import TDCResult as TDCResult
 from .dependence._tdc import tdc as tdc
+from .dependence._tdc_matrix import TDCMatrix as TDCMatrix
 from .dependence._tdc_matrix import tdc_matrix as tdc_matrix
 from .pairwise._checkpoint import checkpoint as checkpoint
 from .pairwise._progress import progress as progress

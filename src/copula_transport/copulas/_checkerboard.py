@@ -104,3 +104,58 @@ def joint_mass(codes: Array, bins: int) -> Floats:
     shape = (bins,) * len(codes)
     mass = np.bincount(np.ravel_multi_index(tuple(cells), shape), weights, bins ** len(codes))
     return mass.reshape(shape) / codes.shape[1]
+
+
+@kernel
+def block_masses(left: Array, right: Array, pairs: Array, out: Floats, n_rows: Array) -> None:
+    """For each series, the copulas of ``left[a]`` with ``right[b]`` for ``(a, b)`` in ``pairs``.
+
+    ``left`` and ``right`` are ``(series, variables, rows)`` codes; ``out`` is
+    ``(series, pairs, bins, bins)``, and ``n_rows`` receives the rows behind each copula.
+    """
+    bins = out.shape[2]
+    for s in range(len(left)):
+        rows = _rows_of_every_pair(left[s], right[s])
+        if not len(rows):
+            for k in range(len(pairs)):
+                n_rows[s, k] = pair_mass(left[s, pairs[k, 0]], right[s, pairs[k, 1]], out[s, k])
+            continue
+        lefts = [bin_classes(_take(left[s, a], rows), bins) for a in range(left.shape[1])]
+        rights = [bin_classes(_take(right[s, b], rows), bins) for b in range(right.shape[1])]
+        for k in range(len(pairs)):
+            x, x_spread = lefts[pairs[k, 0]]
+            y, y_spread = rights[pairs[k, 1]]
+            count_pair(x, x_spread, y, y_spread, out[s, k])
+            n_rows[s, k] = len(rows)
+
+
+@kernel
+def _rows_of_every_pair(left: Array, right: Array) -> Array:
+    """The rows that every left-right pair shares; none if the pairs differ in their rows."""
+    on_left, on_right = _count_present(left), _count_present(right)
+    rows = np.empty(left.shape[1], np.uint32)
+    n = 0
+    for t in range(len(rows)):
+        if on_left[t] and on_right[t]:
+            if on_left[t] < len(left) or on_right[t] < len(right):
+                return rows[:0]
+            rows[n] = t
+            n += 1
+    return rows[:n]
+
+
+@kernel
+def _count_present(codes: Array) -> Array:
+    counts = np.zeros(codes.shape[1], np.int32)
+    for variable in range(len(codes)):
+        for t in range(len(counts)):
+            counts[t] += codes[variable, t] >= 0
+    return counts
+
+
+@kernel
+def _take(codes: Array, rows: Array) -> Array:
+    taken = np.empty(len(rows), np.int32)
+    for t in range(len(rows)):
+        taken[t] = codes[rows[t]]
+    return taken

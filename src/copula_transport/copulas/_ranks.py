@@ -50,3 +50,24 @@ def mid_ranks(codes: Array) -> Floats:
             if code != MISSING:
                 ranks[r, t] = (below[code] + below[code + 1]) / (2 * below[-1])
     return ranks
+
+
+@kernel
+def twice_ranks(codes: Array) -> Array:
+    """Twice the average rank of each value, row by row: integer codes whose steps have meaning."""
+    ranks = np.empty(codes.shape, np.int32)
+    for r in range(len(codes)):
+        ties = np.zeros(codes.shape[1] + 1, np.int32)
+        for t in range(codes.shape[1]):
+            ties[codes[r, t] + 1] += 1
+        for t in range(codes.shape[1]):
+            code = codes[r, t]
+            ranks[r, t] = MISSING if code == MISSING else 2 * code + ties[code + 1] - 1
+    return ranks
+
+
+def tie_share(values: Floats) -> float:
+    """The share of a series' values that repeat their channel's commonest one, such as zero."""
+    codes = rank_codes(values)
+    commonest = [np.bincount(channel + 1)[1:].max() for channel in codes]
+    return float((sum(commonest) - len(codes)) / np.count_nonzero(codes >= 0))

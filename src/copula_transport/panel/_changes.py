@@ -18,6 +18,13 @@ _OTHER_SPELLINGS = {None: "none", "differences": "diff", "logdiff": "log"}
 _DESCRIPTIONS = {"diff": "differences", "log": "log changes"}
 
 
+class Resolved(str):
+    """A kind of change that a whole collection has settled, filled holidays included.
+
+    Parts of that collection, or newcomers to it, must not look for holidays of their own.
+    """
+
+
 def take_changes(X: Any, transform: str | None = "auto") -> Panel:
     """Turn each series into its changes, and record that in the panel's notes.
 
@@ -48,6 +55,8 @@ def plan_changes(panel: Panel, transform: str | None) -> tuple[Panel, str]:
         return panel, kind
     if kind == "log":
         _check_positive(panel)
+    if isinstance(transform, Resolved):
+        return panel, kind
     return _drop_filled_holidays(panel.noting(f"Took {_DESCRIPTIONS[kind]}{reason}.")), kind
 
 
@@ -134,11 +143,21 @@ def _drop_filled_holidays(panel: Panel) -> Panel:
     holidays = frozen & telling
     if not holidays.any() or pdtrc(holidays.sum() - 1, chance[telling].sum()) > 1e-3:
         return panel
-    kept = [~holidays[own_rows] for own_rows in rows]
-    times = {id(panel.time(i)): i for i in range(len(panel))} if panel.times else {}
-    shortened = {key: panel.time(i)[kept[i]] for key, i in times.items()}
+    return without_rows(panel, union[holidays]).noting(
+        f"Dropped {holidays.sum()} rows on which no series moved (holidays filled forward)."
+    )
+
+
+def without_rows(panel: Panel, times: pd.Index) -> Panel:
+    """The panel without the rows at these times, or at these positions if it has no times."""
+    if not len(times):
+        return panel
+    own = panel.times or [panel.time(0)] * len(panel)
+    kept = {id(time): ~time.isin(times) for time in _distinct(own)}
+    shortened = {id(time): time[kept[id(time)]] for time in _distinct(own)}
+    values = zip(panel.values, own, strict=True)
     return replace(
         panel,
-        values=[series[:, keep].copy() for series, keep in zip(panel.values, kept, strict=True)],
-        times=None if panel.times is None else [shortened[id(time)] for time in panel.times],
-    ).noting(f"Dropped {holidays.sum()} rows on which no series moved (holidays filled forward).")
+        values=[series.compress(kept[id(time)], axis=1) for series, time in values],
+        times=panel.times and [shortened[id(time)] for time in own],
+    )

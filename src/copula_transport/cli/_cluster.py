@@ -1,0 +1,120 @@
+"""Group series by how they move.
+
+  --by inter   series that move together, such as banks of one region or stocks of one sector
+  --by intra   series whose own channels move alike, such as recordings of one activity
+
+Prices and spreads are turned into changes first, and the summary says so. Only ranks are used,
+so units and sensor gains do not matter.
+
+examples:
+  copula-transport example curves.csv
+  copula-transport cluster curves.csv --by inter --out out
+  copula-transport cluster recordings/ --window 10s -k 4 --stability --out out
+
+--out receives labels.csv, distances.csv, run.json, report.html and model.npz.
+"""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from typing import TYPE_CHECKING, Any
+
+from ._input import add_input_options, load_panel
+from ._options import add_run_options, emit, job
+
+if TYPE_CHECKING:
+    from ..clustering._estimator import CopulaClustering
+
+SUMMARY = "group series by how they move"
+
+
+def _count_or_auto(text: str) -> int | str:
+    if text != "auto" and not (text.isdecimal() and int(text)):
+        raise ArgumentTypeError(f"give a number of clusters, or auto; got {text!r}")
+    return text if text == "auto" else int(text)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    """Add the options of the command."""
+    group = parser.add_argument_group("clustering")
+    add = group.add_argument
+    add(
+        "--by",
+        choices=["auto", "intra", "inter"],
+        default="auto",
+        help="auto (the default) is inter for a table of one-channel series, otherwise intra",
+    )
+    add(
+        "-k",
+        type=_count_or_auto,
+        default="auto",
+        metavar="N|auto",
+        help="number of clusters (default: auto, which gives one if there is no clear structure)",
+    )
+    add(
+        "--transform",
+        choices=["auto", "none", "diff", "log"],
+        default="auto",
+        help="take differences or log changes first (default: auto, if the series look like levels)",
+    )
+    add(
+        "--views",
+        type=lambda text: [name.strip() for name in text.split(",")],
+        metavar="A,B",
+        help="for intra, the copulas to compare: pairs, lags, slopes, time, momentum and timing "
+        "(together: default), joint (the paper's), gaussian, margins. Try default,margins if "
+        "amplitude matters",
+    )
+    add("--bins", type=int, metavar="N", help="cells along each axis of a copula (default: 10)")
+    add(
+        "--method",
+        choices=["auto", "exact", "embedding", "sinkhorn"],
+        default="auto",
+        help="for intra, how to compare copulas (default: auto, exact where that is cheap)",
+    )
+    add(
+        "--algorithm",
+        default="auto",
+        metavar="NAME",
+        help="auto (the default), spectral, ward, average, complete, single, kmedoids or kmeans",
+    )
+    add("--remove-market", action="store_true", help="for inter, remove the common factor first")
+    add("--unsigned", action="store_true", help="for inter, put opposite movers together")
+    add_input_options(parser)
+    add_run_options(parser)
+
+
+def run(args: Namespace) -> None:
+    """Read, cluster, and write the results."""
+    with job(args) as folder:
+        from ..panel._usable import leave_out_unusable
+        from ..report._clusters import cluster_results, summary, write_clusters
+
+        least = 2 if args.k == "auto" else args.k
+        panel = leave_out_unusable(load_panel(args), least=least)
+        model = _model(args).fit(panel)
+        results = cluster_results(model, panel)
+        if folder:
+            write_clusters(folder, model, panel, _settings(args), results)
+    emit(args, summary(results, args.out), results)
+
+
+def _model(args: Namespace) -> "CopulaClustering":
+    from ..clustering._estimator import CopulaClustering
+    from ..copulas._views import DEFAULT_VIEWS
+
+    groups = [DEFAULT_VIEWS if name == "default" else [name] for name in args.views or []]
+    return CopulaClustering(
+        args.k,
+        by=args.by,
+        views=[name for group in groups for name in group] or None,
+        bins=args.bins,
+        transform=args.transform,
+        method=args.method,
+        algorithm=args.algorithm,
+        remove_market=args.remove_market,
+        signed=not args.unsigned,
+        n_jobs=args.jobs,
+    )
+
+
+def _settings(args: Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(args).items() if not callable(value)}

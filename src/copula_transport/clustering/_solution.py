@@ -1,0 +1,123 @@
+"""From a space to clusters, in time and memory linear in the number of series."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from .._types import Array, Floats
+from ._algorithms import canonical_order, numbered, partition, silhouettes
+from ._choose_k import best_k, evidence_for_k
+from ._graph import nearest, nearest_others
+from ._outliers import NEIGHBOURS, are_outliers, isolation
+from ._spaces import InterSpace, Space
+
+MAX_LANDMARKS = 2_000
+_ROWS_AT_ONCE = 2_048
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """Clusters of all series. Past `MAX_LANDMARKS`, only that many are compared with each other.
+
+    Attributes
+    ----------
+    labels, silhouettes, isolation : ndarray
+        One entry per series.
+    landmarks : ndarray
+        The ascending positions of the series in ``distances``.
+    evidence : DataFrame or None
+        For each k, if k was chosen automatically.
+    """
+
+    labels: Array
+    silhouettes: Floats
+    isolation: Floats
+    landmarks: Array
+    distances: Floats
+    algorithm: str
+    evidence: pd.DataFrame | None
+
+
+def solve(space: Space, n_clusters: int | str, algorithm: str, n_jobs: int | None) -> Solution:
+    """Cluster the landmarks, and give every other series the cluster of its neighbours."""
+    landmarks = np.arange(len(space))
+    most = max(MAX_LANDMARKS, 0 if isinstance(n_clusters, str) else n_clusters)
+    if len(space) > most:
+        landmarks = np.sort(np.argsort(space.fingerprints(), kind="stable")[:most])
+    core = space if len(space) <= most else space.take(landmarks)
+    distances = core.distances(None, n_jobs)
+    neighbours, gaps = nearest_others(distances, NEIGHBOURS)
+    usual = gaps[:, :1].sum(axis=1)
+    scores = isolation(neighbours, gaps, usual)
+    found, used, evidence = cluster_matrix(core, distances, n_clusters, algorithm, scores, n_jobs)
+
+    labels, fit, alone = np.empty(len(space), int), np.empty(len(space)), np.empty(len(space))
+    labels[landmarks], fit[landmarks] = found, silhouettes(distances, found)
+    alone[landmarks] = scores
+    rest = np.setdiff1d(np.arange(len(space)), landmarks)
+    for rows, block in distance_blocks(space, rest, core, n_jobs):
+        neighbours, gaps = nearest(block, NEIGHBOURS)
+        labels[rows] = vote(found[neighbours], gaps)
+        fit[rows] = silhouettes(block, found, labels[rows])
+        alone[rows] = isolation(neighbours, gaps, usual)
+    rank = np.full(len(space), len(space))
+    rank[landmarks[canonical_order(distances)]] = np.arange(len(landmarks))
+    return Solution(numbered(labels, rank), fit, alone, landmarks, distances, used, evidence)
+
+
+def cluster_matrix(
+    space: Space,
+    distances: Floats,
+    n_clusters: int | str,
+    algorithm: str,
+    scores: Floats,
+    n_jobs: int | None,
+) -> tuple[Array, str, pd.DataFrame | None]:
+    """Labels, the algorithm that gave them and the evidence for k, whatever the series' order.
+
+    With an automatic k, outliers by their isolation ``scores`` join the nearest cluster
+    afterwards, so that they cannot become the answer.
+    """
+    order, evidence = canonical_order(distances), None
+    if isinstance(n_clusters, str):
+        order = order[~are_outliers(scores)[order]]
+    ordered = distances[np.ix_(order, order)]
+    if isinstance(n_clusters, str):
+        evidence = evidence_for_k(ordered)
+        n_clusters = best_k(evidence)
+    if algorithm == "auto" and isinstance(space, InterSpace) and space.market is not None:
+        # Residuals form tight groups among series tied to nothing, whose neighbours are noise.
+        algorithm = "average"
+    if algorithm == "kmeans":
+        from ._kmeans import k_means
+
+        start = partition(ordered, n_clusters, "ward")[0]
+        found, used = k_means(space.take(order), start, n_jobs), algorithm
+    else:
+        found, used = partition(ordered, n_clusters, algorithm)
+    labels = np.empty(len(distances), int)
+    labels[order] = found
+    aside = np.setdiff1d(np.arange(len(distances)), order)
+    if len(aside):
+        neighbours, gaps = nearest(distances[np.ix_(aside, order)], NEIGHBOURS)
+        labels[aside] = vote(found[neighbours], gaps)
+    return labels, used, evidence
+
+
+def distance_blocks(
+    space: Space, positions: Array, reference: Space, n_jobs: int | None
+) -> Iterator[tuple[Array, Floats]]:
+    """A few of ``positions`` at a time, with their distances to the ``reference`` series."""
+    step = max(_ROWS_AT_ONCE * MAX_LANDMARKS // max(len(reference), MAX_LANDMARKS), 1)
+    for start in range(0, len(positions), step):
+        rows = positions[start : start + step]
+        yield rows, space.take(rows).distances(reference, n_jobs)
+
+
+def vote(neighbour_labels: Array, gaps: Floats) -> Array:
+    """The label of most neighbours, each weighted so that one at distance zero decides alone."""
+    weights = ((gaps[:, :1] + 1e-300) / (gaps + 1e-300)) ** 2
+    votes = ((neighbour_labels[:, :, None] == neighbour_labels[:, None]) * weights[:, None]).sum(2)
+    return neighbour_labels[np.arange(len(votes)), votes.argmax(axis=1)]

@@ -1,0 +1,130 @@
+"""The two notions of nearness, intra and inter, behind one interface."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._errors import InputError
+from .._types import Array, Floats
+from ..copulas._batch import Batch, trimmed
+from ..dependence._intra_features import Features
+from ..dependence._intra_metric import Metric, fit_metric
+from ..dependence._tdc_matrix import tdc_matrix
+from ..panel._changes import Resolved, plan_changes, take_changes, with_changes, without_rows
+from ..panel._panel import Panel
+from ..panel._usable import check_usable
+from ._market import market_factor, without_market
+
+
+@dataclass(frozen=True, eq=False)
+class IntraSpace:
+    """Series as their copulas. ``kind`` is the change that was taken first."""
+
+    kind: str
+    metric: Metric
+    features: Features
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def take(self, positions: Array) -> "IntraSpace":
+        """Some of the series."""
+        return replace(self, features=self.features.take(positions))
+
+    def place(self, panel: Panel, n_jobs: int | None) -> "IntraSpace":
+        """Other series, as given by the user, treated as these were."""
+        prepared = check_usable(take_changes(check_usable(panel), self.kind))
+        return replace(self, features=self.metric.features(prepared, n_jobs))
+
+    def distances(self, other: "IntraSpace | None", n_jobs: int | None) -> Floats:
+        """Each of these against each of ``other``, or against each other."""
+        return self.metric.distances(self.features, other and other.features, n_jobs)
+
+    def fingerprints(self) -> Array:
+        """A hash of each series' ranks."""
+        return self.features.fingerprints
+
+
+@dataclass(frozen=True, eq=False)
+class InterSpace:
+    """Series compared in pairs, by the signed TDC distance.
+
+    ``series`` are levels, since each pair is joined before its changes are taken. With a
+    ``market`` factor they are the residuals of the changes. ``holidays`` are the filled-forward
+    dates that were dropped.
+    """
+
+    kind: str
+    bins: int
+    signed: bool
+    series: Panel
+    market: Panel | None
+    holidays: pd.Index
+
+    def __len__(self) -> int:
+        return len(self.series)
+
+    def take(self, positions: Array) -> "InterSpace":
+        """Some of the series."""
+        return replace(self, series=self.series.take(positions))
+
+    def place(self, panel: Panel, n_jobs: int | None) -> "InterSpace":
+        """Other series, as given by the user, treated as these were."""
+        series = without_rows(_timed(check_usable(panel)), self.holidays)
+        plan_changes(series, Resolved(self.kind))
+        if self.market is not None:
+            series = without_market(with_changes(series, self.kind), self.market)
+        return replace(self, series=series)
+
+    def distances(self, other: "InterSpace | None", n_jobs: int | None) -> Floats:
+        """Each of these against each of ``other``, or against each other."""
+        return tdc_matrix(
+            self.series,
+            other and other.series,
+            bins=self.bins,
+            transform="none" if self.market else Resolved(self.kind),
+            signed=self.signed,
+            n_jobs=n_jobs,
+        ).distance.to_numpy()
+
+    def fingerprints(self) -> Array:
+        """A hash of each series' ranks."""
+        return np.concatenate(
+            [Batch(trimmed(one)[None]).fingerprints() for one in self.series.values]
+        )
+
+
+Space = IntraSpace | InterSpace
+
+
+def intra_space(panel: Panel, transform: str | None, **options: Any) -> tuple[IntraSpace, Panel]:
+    """The space of a usable panel, and its levels with notes on what was done to them."""
+    levels, kind = plan_changes(panel, transform)
+    moves = levels if kind == "none" else check_usable(with_changes(levels, kind))
+    return IntraSpace(kind, *fit_metric(moves, **options)), levels
+
+
+def inter_space(
+    panel: Panel, transform: str | None, bins: int, signed: bool, remove_market: bool
+) -> tuple[InterSpace, Panel]:
+    """The space of a usable panel, and its levels with notes on what was done to them."""
+    timed = _timed(panel)
+    levels, kind = plan_changes(timed, transform)
+    holidays = timed.calendar()[0].difference(levels.calendar()[0])
+    series, market = levels, None
+    if remove_market:
+        if len(panel) < 3:
+            raise InputError("Removing the market factor needs at least 3 series.")
+        moves = with_changes(levels, kind)
+        market = market_factor(moves)
+        series = without_market(moves, market).noting("Removed the common market factor.")
+    return InterSpace(kind, bins, signed, series, market, holidays), replace(
+        levels, notes=series.notes
+    )
+
+
+def _timed(panel: Panel) -> Panel:
+    """Give positional rows their numbers as times, so that dropping some keeps them aligned."""
+    return panel if panel.times else replace(panel, times=[panel.calendar()[0]] * len(panel))

@@ -1,0 +1,85 @@
+"""Series of similar length, ranked together, as the views consume them."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from .._types import Array, Floats
+from ._ranks import MISSING, rank_codes, twice_ranks
+
+
+class Batch:
+    """``(series, channels, rows)`` values, padded with NaN, with their ranks.
+
+    ``kept`` is a ``(series, rows)`` mask. It chooses the rows at which a copula's observations
+    *start*, so a half or a resample of a series keeps its lags intact.
+    """
+
+    def __init__(self, values: Floats, kept: Array | None = None) -> None:
+        self.values = values
+        self.kept = kept
+        self._changes: dict[int, Array] = {}
+
+    @cached_property
+    def ranks(self) -> Array:
+        """Twice the average ranks; `MISSING` where there is no value."""
+        codes = rank_codes(self.values)
+        return twice_ranks(codes.reshape(-1, codes.shape[2])).reshape(codes.shape)
+
+    @cached_property
+    def lengths(self) -> Array:
+        """The rows of each series, less its padding."""
+        return self.values.shape[2] - (self.ranks >= 0).any(axis=1)[:, ::-1].argmax(axis=1)
+
+    def rank_changes(self, horizon: int) -> Array:
+        """Codes of the change in rank from each row to the one ``horizon`` later."""
+        if horizon not in self._changes:
+            earlier, later = self.ranks[..., :-horizon], self.ranks[..., horizon:]
+            steps = later - earlier
+            steps -= steps.min(axis=2, keepdims=True)
+            steps[(earlier | later) < 0] = MISSING
+            # One horizon at a time, so that memory does not grow with the number of lags.
+            self._changes = {horizon: steps}
+        return self._changes[horizon]
+
+    def kept_values(self) -> Floats:
+        """The values, with NaN in the rows that are not kept."""
+        return (
+            self.values if self.kept is None else np.where(self.kept[:, None], self.values, np.nan)
+        )
+
+    def fingerprints(self) -> Array:
+        """A hash of each series' ranks: an order that ignores names, position and scale."""
+        _, channels, rows = self.ranks.shape
+        place = (
+            np.arange(rows, dtype=np.uint64) * channels
+            + np.arange(channels, dtype=np.uint64)[:, None]
+        )
+        mixed = (place + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+        mixed ^= mixed >> np.uint64(29)
+        return np.einsum("sct,ct->s", (self.ranks + 1).astype(np.uint64), mixed * mixed)
+
+
+def trimmed(series: Floats) -> Floats:
+    """The series without leading and trailing rows that hold no value."""
+    if not (np.isnan(series[0, 0]) or np.isnan(series[0, -1])):
+        return series
+    rows = np.flatnonzero(~np.isnan(series).all(axis=0))
+    return series[:, rows[0] : rows[-1] + 1]
+
+
+def padded(series: Sequence[Floats]) -> Floats:
+    """Stack series of any lengths, padded with NaN."""
+    table = np.full((len(series), len(series[0]), max(one.shape[1] for one in series)), np.nan)
+    for slot, one in zip(table, series, strict=True):
+        slot[:, : one.shape[1]] = one
+    return table
+
+
+def similar_lengths(lengths: Array, cost: Array) -> Iterator[Array]:
+    """Groups of positions whose lengths are within a factor of two, with a total cost near 1."""
+    octaves = np.log2(lengths - 2).astype(int)
+    for octave in np.unique(octaves):
+        members = np.flatnonzero(octaves == octave)
+        yield from np.array_split(members, min(len(members), int(cost[members].sum()) + 1))

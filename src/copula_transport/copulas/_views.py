@@ -1,0 +1,107 @@
+"""Views: the families of copulas that are taken from one series."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .._types import Array, Floats
+from ._batch import Batch
+from ._checkerboard import block_masses
+from ._ranks import MISSING
+
+DEFAULT_VIEWS = ("pairs", "lags", "slopes", "time", "momentum", "timing")
+VIEWS = (*DEFAULT_VIEWS, "joint", "gaussian", "margins")
+MAX_CHANNEL_PAIRS = 8_192
+
+# A variable is the time index, a channel's rank, or its change in rank over so many rows.
+_TIME, _RANK = -1, 0
+
+
+class Block(NamedTuple):
+    """Copulas of one kind of variable at row t with another at row t + lag."""
+
+    left: int
+    right: int
+    lag: int
+    pairs: Array
+    label: str
+
+
+def choose_lags(lengths: Array) -> tuple[int, ...]:
+    """1, 2, 4, ... up to a third of the median length, and within reach of nine series in ten."""
+    short, median = np.quantile(lengths, [0.1, 0.5], method="lower")
+    longest = max(min(median // 3, _reach(short)), 1)
+    return tuple(2**power for power in range(int(longest).bit_length()))
+
+
+def blocks(view: str, n_channels: int, lags: Sequence[int]) -> list[Block]:
+    """The two-dimensional copulas that make up one of the `DEFAULT_VIEWS`."""
+    each = np.arange(n_channels)
+    own, with_time = np.column_stack([each, each]), np.column_stack([each, 0 * each])
+    match view:
+        case "pairs":
+            return [Block(_RANK, _RANK, 0, _channel_pairs(n_channels, False), "{a} with {b}")]
+        case "slopes":
+            pairs = _channel_pairs(n_channels, True)
+            return [Block(_RANK, 1, 0, pairs, "{a} with the next change in {b}")]
+        case "time":
+            return [Block(_RANK, _TIME, 0, with_time, "{a} with time")]
+        case "lags":
+            return [Block(_RANK, _RANK, h, own, f"{{a}} with itself at lag {h}") for h in lags]
+        case "momentum":
+            label = "the {}-row change in {{a}} with the next"
+            return [Block(h, h, h, own, label.format(h)) for h in lags]
+        case "timing":
+            label = "the {}-row change in {{a}} with time"
+            return [Block(h, _TIME, 0, with_time, label.format(h)) for h in lags]
+    raise KeyError(view)
+
+
+def copula_names(view_blocks: Sequence[Block], channels: Sequence[Hashable]) -> list[str]:
+    """What each copula of a view is, in words."""
+    names = [name if isinstance(name, str) else f"channel {name}" for name in channels]
+    return [
+        block.label.format(a=names[a], b=names[b]) for block in view_blocks for a, b in block.pairs
+    ]
+
+
+def copulas_of(block: Block, batch: Batch, bins: int) -> tuple[Floats, Array]:
+    """A block's ``(series, pairs, bins, bins)`` masses, and the rows behind each.
+
+    Series too short for the block's lag use their longest one.
+    """
+    most = _reach(batch.lengths.min())
+    lag = min(block.lag, most)
+    left, right = (_variable(batch, min(kind, most)) for kind in (block.left, block.right))
+    rows = min(left.shape[2], right.shape[2] - lag)
+    left, right = left[..., :rows], right[..., lag : lag + rows]
+    if batch.kept is not None:
+        left = np.where(batch.kept[:, None, :rows], left, np.int32(MISSING))
+    masses = np.empty((len(left), len(block.pairs), bins, bins))
+    n_rows = np.empty(masses.shape[:2], np.int64)
+    block_masses(
+        np.ascontiguousarray(left), np.ascontiguousarray(right), block.pairs, masses, n_rows
+    )
+    return masses, n_rows
+
+
+def _reach(length: int) -> int:
+    """The longest lag, a power of two, that leaves two successive changes to compare twice."""
+    return 2 ** max(int(length - 2).bit_length() - 2, 0)
+
+
+def _variable(batch: Batch, kind: int) -> Array:
+    if kind == _TIME:
+        n_series, _, rows = batch.ranks.shape
+        return np.tile(np.arange(rows, dtype=np.int32), (n_series, 1, 1))
+    return batch.ranks if kind == _RANK else batch.rank_changes(kind)
+
+
+def _channel_pairs(n_channels: int, ordered: bool) -> Array:
+    """All pairs of channels or, past `MAX_CHANNEL_PAIRS`, those at evenly spaced offsets."""
+    a, b = np.indices((n_channels, n_channels)).reshape(2, -1)
+    wanted = np.ones(len(a), bool) if ordered else a < b
+    stride = -(-wanted.sum() // MAX_CHANNEL_PAIRS) or 1
+    wanted &= (b - a) % stride == 0
+    return np.column_stack([a[wanted], b[wanted]])
