@@ -26,7 +26,7 @@ class Interrupt:
         """Say how to resume, and return the exit status."""
         if self._unreported.acquire(blocking=False):
             advice = (
-                f"Run the same command again to resume from what is saved in {self.out}."
+                f"Run the same command again to resume: any long work done is kept in {self.out}."
                 if self.out
                 else "With --out DIR, long work is saved as it goes and a second run resumes it."
             )
