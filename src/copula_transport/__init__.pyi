@@ -3,7 +3,9 @@ from ._errors import LimitError as LimitError
 from ._errors import SolverError as SolverError
 from .clustering._atlas import pair_atlas as pair_atlas
 from .clustering._estimator import CopulaClustering as CopulaClustering
+from .clustering._periods import compare_periods as compare_periods
 from .clustering._regimes import regimes as regimes
+from .clustering._store import load_model as load_model
 from .clustering._transformer import CopulaEmbedding as CopulaEmbedding
 from .copulas._empirical import DEFAULT_BINS as DEFAULT_BINS
 from .copulas._empirical import Copula as Copula
@@ -13,10 +15,12 @@ from .copulas._targets import DEFAULT_TARGETS as DEFAULT_TARGETS
 from .copulas._targets import TARGETS as TARGETS
 from .copulas._targets import target_copula as target_copula
 from .copulas._views import DEFAULT_VIEWS as DEFAULT_VIEWS
+from .dependence._change_points import change_points as change_points
 from .dependence._intra import copula_distance as copula_distance
 from .dependence._intra import distance_matrix as distance_matrix
 from .dependence._lead_lag import lead_lag as lead_lag
 from .dependence._pair_table import pair_table as pair_table
+from .dependence._rolling import rolling_tdc as rolling_tdc
 from .dependence._significance import independence_test as independence_test
 from .dependence._significance import tdc_test as tdc_test
 from .dependence._tdc import TDCResult as TDCResult
@@ -31,6 +35,13 @@ from .panel._inspect import inspect as inspect
 from .panel._panel import Panel as Panel
 from .panel._simulate import simulate_cds as simulate_cds
 from .readers._read import read as read
+from .report._plots import plot_centres as plot_centres
+from .report._plots import plot_copula as plot_copula
+from .report._plots import plot_dendrogram as plot_dendrogram
+from .report._plots import plot_matrix as plot_matrix
+from .report._plots import plot_tdc as plot_tdc
+from .report._plots import plot_transport as plot_transport
+from .report._timeline import plot_regimes as plot_regimes
 from .transport._barycentre import barycentre as barycentre
 from .transport._emd import emd as emd
 from .transport._emd import transport_plan as transport_plan
