@@ -2,12 +2,13 @@
 
 Both take scores ``left`` of shape (S, R, rows) and ``right`` of shape (G, R, rows), and sum their
 products over R and over the rows. They return ``(1 + n_resamples, S, G)`` z-scores, the observed
-pairing first. The scale is the exact standard deviation over *all* shifts or shuffles, so it does
+pairing first. The scale is the standard deviation over *all* shifts or shuffles, so it does
 not depend on the draws, and the test stays a randomisation test.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import isqrt
 
 import numpy as np
 from scipy.fft import irfft, rfft
@@ -31,6 +32,10 @@ class Shuffles:
         variance = np.einsum("sab,gab->sg", gram(left), gram(right)) / (n - 1)
         return scaled(sums, variance)
 
+    def coefficients(self, left: Floats, right: Floats) -> Floats:
+        """Z-scores of each ``(S, rows)`` score against each ``(G, rows)`` score."""
+        return self.z_scores(left[:, None], right[:, None])
+
     def _orders(self, n: int, width: int) -> Iterator[Array]:
         yield np.arange(n)[None]
         generator = np.random.default_rng(self.seed)
@@ -52,9 +57,23 @@ class Shifts:
         self.offsets = np.append(0, 1 + generator.permutation(n - 1)[:n_resamples])
         spare = min(n_resamples, _FEWEST_RESAMPLES) - (n - 1)
         self.orders = np.array([_swap_pieces(n, generator) for _ in range(spare)])
-        self.n_resamples = len(self.offsets) - 1 + len(self.orders)
 
     def z_scores(self, left: Floats, right: Floats) -> Floats:
+        return scaled(*self._sums(left, right))
+
+    def coefficients(self, left: Floats, right: Floats) -> Floats:
+        """Z-scores of each ``(S, rows)`` score against each ``(G, rows)`` score.
+
+        Among hundreds of sums, the spread over a short series' shifts is too noisy a scale. So
+        this one is Bartlett's, from the first circular autocovariances; no shift changes it.
+        """
+        n = left.shape[-1]
+        reach = min(isqrt(n), n // 10)
+        x, y = (irfft(np.abs(rfft(side)) ** 2, n)[:, : reach + 1] for side in (left, right))
+        variance = (np.outer(x[:, 0], y[:, 0]) + 2 * (x[:, 1:] @ y[:, 1:].T).clip(0)) / (n - 1)
+        return scaled(self._sums(left[:, None], right[:, None])[0], variance)
+
+    def _sums(self, left: Floats, right: Floats) -> tuple[Floats, Floats]:
         n = left.shape[-1]
         spectra = rfft(right)
         sums = np.empty((len(self.offsets), len(left), len(right)))
@@ -64,7 +83,7 @@ class Shifts:
             sums[:, s], variance[s] = every[:, self.offsets].T, every.var(axis=1)
         if len(self.orders):
             sums = np.concatenate([sums, _reordered_sums(left, right, iter([self.orders]))])
-        return scaled(sums, variance)
+        return sums, variance
 
 
 Null = Shuffles | Shifts

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -71,21 +71,30 @@ class Aim:
 
 
 def _factors(target: Target) -> tuple[Floats, Floats]:
-    cells = cell_scores(len(target.mass))
+    mixes = _low_rank_score(target.mass.tobytes(), len(target.mass))
+    if mixes is None:
+        raise InputError(
+            f"Target {target.name!r} looks like independence on {len(target.mass)} bins, so a test "
+            "cannot aim at it. Choose another target or more bins, or use independence_test."
+        )
+    return mixes
+
+
+@lru_cache(maxsize=64)
+def _low_rank_score(mass: bytes, bins: int) -> tuple[Floats, Floats] | None:
+    """Mixes of the scores of x and of y, whose products sum to nearly all of a target's score."""
+    cells = cell_scores(bins)
     damping = np.zeros((N_SCORES, N_SCORES))
     damping[WAVES, RESPONSES] = np.arange(1, N_RESPONSES + 1) ** -2.0
     # Patterns too fine for the responses in both variables, such as a chessboard.
     fine = slice(N_RESPONSES, N_WAVES)
     damping[fine, fine] = np.arange(N_RESPONSES + 1, N_WAVES + 1) ** -2.0
-    weights = (damping + damping.T) * (cells @ target.mass @ cells.T)
-    values, vectors = np.linalg.eigh(gram(cells) / len(target.mass))
+    weights = (damping + damping.T) * (cells @ np.frombuffer(mass).reshape(bins, bins) @ cells.T)
+    values, vectors = np.linalg.eigh(gram(cells) / bins)
     root = vectors * np.sqrt(values.clip(0))
     u, sizes, vt = np.linalg.svd(root.T @ weights @ root)
     if sizes[0] < 1e-8:
-        raise InputError(
-            f"Target {target.name!r} looks like independence on {len(target.mass)} bins, so a test "
-            "cannot aim at it. Choose another target or more bins, or use independence_test."
-        )
+        return None
     energy = np.cumsum(sizes**2)
     smallest = sizes[np.searchsorted(energy, _ENERGY_KEPT * energy[-1])]
     # Equal singular values stay together, so that a symmetric target keeps a symmetric score.
@@ -112,9 +121,9 @@ def evidence(x: Array, y: Array, null: Null) -> Floats:
     basis = np.eye(N_SCORES)
     parts = []
     for x_part, y_part in ((WAVES, RESPONSES), (RESPONSES, WAVES)):
-        right = rank_scores(y, basis[y_part]).reshape(-1, 1, y.shape[1])
+        right = rank_scores(y, basis[y_part]).reshape(-1, y.shape[1])
         for channel, share in zip(x, x_shares, strict=True):
-            z = null.z_scores(rank_scores(channel, basis[x_part])[:, None], right)
+            z = null.coefficients(rank_scores(channel, basis[x_part]), right)
             z = z.reshape(*z.shape[:2], len(y), -1)
             z = z.transpose((0, 2, 3, 1) if x_part is WAVES else (0, 2, 1, 3))
             logs = z**2 @ gain + offset + np.log(share * y_shares)[:, None, None]
