@@ -130,7 +130,7 @@ def emd(
     method : {"exact", "sinkhorn"}
         "sinkhorn" gives the cost of the entropy-regularised plan. That is above the exact
         cost, and positive even between equal masses.
-    reg : float, default 0.02
+    reg : float, default 0.01 times the number of axes
         Sinkhorn's regularisation, in units of the ground cost.
 
     Raises

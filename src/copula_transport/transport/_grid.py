@@ -7,6 +7,7 @@ import numpy as np
 from .._jit import kernel
 from .._types import Array, Floats
 from ._guess import UNIT, Guesser
+from ._lattice import lattice
 from ._simplex import Simplex
 from ._start import Planter
 
@@ -23,12 +24,9 @@ def mean_costs(a: Floats, b: Floats, rows: Array, columns: Array) -> Floats:
     bins, cells, solves = grid[0], prod(grid), len(rows) * matched
     a, b = a.reshape(len(a), matched, cells), b.reshape(len(b), matched, cells)
     batch = max(1, min(solves, _BATCH_CELLS // cells))
-    # Edge [k, v] joins cell v to cell v + strides[k].
-    strides = np.array([bins**k for k in reversed(range(len(grid)))], dtype=np.uint64)
-    is_edge = np.indices(grid).reshape(len(grid), cells) < bins - 1
-    guess = Guesser(strides, is_edge, bins, batch)
-    plant = Planter(strides, is_edge, bins, batch)
-    simplex = Simplex(strides, is_edge)
+    graph = lattice(bins, len(grid))
+    guess, plant = Guesser(graph, batch), Planter(graph, batch, UNIT / cells)
+    simplex = Simplex(graph)
     buffer, sizes = np.empty((batch, cells)), np.empty(batch)
     totals = np.zeros(len(rows))
     for first in range(0, solves, batch):
@@ -38,7 +36,7 @@ def mean_costs(a: Floats, b: Floats, rows: Array, columns: Array) -> Floats:
         if len(grid) == 1:  # On a line, only one flow meets the supplies.
             steps = np.abs(supplies.cumsum(axis=1)[:, :-1]).sum(axis=1)
         else:
-            steps = simplex(supplies, plant(supplies, guess(supplies), UNIT / cells))
+            steps = simplex(supplies, plant(supplies, guess(supplies)))
         np.add.at(totals, pairs, steps * sizes[: len(steps)])
     return totals / (bins * matched)
 

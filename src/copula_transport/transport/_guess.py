@@ -10,54 +10,72 @@ from numpy import float32, uint64
 
 from .._jit import kernel
 from .._types import Array, Floats
+from ._lattice import Lattice
 
 # The unit of flow, as a share of a cell's mean absolute supply. It balances the primal step
-# against the dual one; pivot counts change little between half and twice this value.
+# against the dual one; a much smaller unit suits similar masses, a larger one distant masses.
 UNIT = 0.12
 _DAMPING = 0.4
+_LINE = 16  # float32 values in a cache line
 _STACKED_CELLS = 1024  # Small grids are swept several at a time, within the level-1 cache.
+
+
+def _whole_lines(count: int) -> int:
+    return -(-count // _LINE) * _LINE
 
 
 class Guesser:
     """The sweeps for one grid, with their work space."""
 
-    def __init__(self, strides: Array, is_edge: Array, bins: int, batch: int) -> None:
-        axes, cells = is_edge.shape
-        stacked = max(1, min(batch, _STACKED_CELLS // cells))
-        self.strides = strides
+    def __init__(self, graph: Lattice, batch: int) -> None:
+        bins, axes, cells, self.strides, is_edge, _ = graph
+        self.stacked = max(1, min(batch, _STACKED_CELLS // cells))
         # A sweep carries news one cell further, and larger grids make pivots dearer.
         self.sweeps = round(bins * cells**0.25 * axes / 2)
+        # Rows: the flow along each axis, the cost along each axis, the source, the potential.
+        # Each starts on a cache line, and has room to read one stride past either end.
+        length = self.stacked * cells
+        self.pad = uint64(_whole_lines(int(self.strides[0])))
+        rows, width = 2 * axes + 2, _whole_lines(length) + int(self.pad) + _LINE
+        memory = np.zeros(rows * width + _LINE, float32)
+        skip = -memory.ctypes.data // memory.itemsize % _LINE
+        self.space = memory[skip : skip + rows * width].reshape(rows, width)
         # An infinite cost keeps flow from leaving a grid, and so keeps stacked grids apart.
-        self.costs = np.tile(np.where(is_edge, float32(1), float32(np.inf)), stacked)
-        self.space = np.empty((axes + 2, stacked * cells + int(strides[0]) + 8), float32)
+        self.space[axes : 2 * axes, :length] = np.tile(np.where(is_edge, 1, np.inf), self.stacked)
         self.pulls = np.empty((batch, axes, cells), float32)
 
     def __call__(self, supplies: Floats) -> Array:
         """For ``(n, cells)`` supplies of absolute sum 1, the pull along each edge.
 
         Between -1 and 1 a pull is the drop in potential along an edge that carries nothing.
-        Any excess is the edge's flow, in units of ``UNIT / cells``.
+        Any excess is the edge's flow, in units of ``UNIT / cells``. Over the border it is 0.
         """
-        _sweep(supplies, self.strides, self.costs, self.sweeps, self.space, self.pulls)
+        _sweep(supplies, self.strides, self.pad, self.stacked, self.sweeps, self.space, self.pulls)
         return self.pulls
 
 
 @kernel
 def _sweep(
-    supplies: Floats, strides: Array, costs: Array, sweeps: int, space: Array, pulls: Array
+    supplies: Floats,
+    strides: Array,
+    pad: int,
+    stacked: int,
+    sweeps: int,
+    space: Array,
+    pulls: Array,
 ) -> None:
-    # Unsigned indices need no check for wrapping round, which would stop vectorisation.
-    axes, cells, pad = len(strides), uint64(supplies.shape[1]), strides[0]
-    stacked = costs.shape[1] // supplies.shape[1]
-    source, potential = space[axes], space[axes + 1]
+    axes, cells = len(strides), uint64(supplies.shape[1])
+    costs, source, potential = space[axes:], space[2 * axes], space[2 * axes + 1]
     step = float32(0.5 / axes)
     scale = step * cells / UNIT
     for first in range(0, len(supplies), stacked):
         count = min(stacked, len(supplies) - first)
         length = uint64(count) * cells
-        for k in range(axes + 2):
-            for v in range(space.shape[1]):
-                space[k, v] = 0
+        for v in range(length):
+            potential[v] = 0
+        for k in range(axes):
+            for v in range(length):
+                space[k, pad + v] = 0
         for i in range(count):
             for v in range(cells):
                 source[uint64(i) * cells + v] = supplies[first + i, v] * scale
@@ -71,8 +89,9 @@ def _sweep(
                     held = pull if pull < cost else cost
                     moved = pull - (held if held > -cost else -cost)
                     space[k, pad + v] = (moved + moved - flow) * keep
+            behind = pad - strides[0]
             for v in range(length):
-                outflow = space[0, pad + v] - space[0, v]
+                outflow = space[0, pad + v] - space[0, behind + v]
                 potential[v] = potential[v] * keep + (source[v] - step * outflow)
             for k in range(1, axes):
                 behind = pad - strides[k]
@@ -84,4 +103,5 @@ def _sweep(
                 stride = strides[k]
                 for v in range(cells):
                     drop = potential[at + v] - potential[at + v + stride]
-                    pulls[first + i, k, v] = space[k, pad + at + v] + drop
+                    pull = space[k, pad + at + v] + drop
+                    pulls[first + i, k, v] = pull if costs[k, at + v] == float32(1) else float32(0)

@@ -10,13 +10,14 @@ from .._types import Floats
 
 GROUNDS = ("cityblock", "euclidean", "sqeuclidean")
 METHODS = ("exact", "sinkhorn")
-DEFAULT_REG = 0.02
+REG_PER_AXIS = 0.01  # The default regularisation grows with the dimension, as costs do.
 MAX_PLAN_ENTRIES = 2**25
 
 _MAX_PIVOTS = 2**31 - 1
 _OPTIMAL = 1  # POT's result code
 _MAX_SWEEPS = 100_000
 _SINKHORN_WORK = 2e10  # entries of the plan visited before giving up
+_STAGES = 10
 _MISPLACED = 1e-5  # the mass by which a Sinkhorn plan may miss its margins
 # Scalings reach exp(cost / reg), and their products must stay inside float64.
 SAFE_EXPONENT = 300
@@ -105,15 +106,21 @@ def _exact_plan(a: Floats, b: Floats, costs: Floats) -> Floats:
 def _sinkhorn_plan(a: Floats, b: Floats, costs: Floats, reg: float) -> Floats:
     import ot
 
-    sweeps = min(_MAX_SWEEPS, _SINKHORN_WORK / costs.size)
-    method = "sinkhorn"
-    if costs.max() / reg - np.log(min(a.min(), b.min())) > SAFE_EXPONENT:
-        method, sweeps = "sinkhorn_log", sweeps / 10
-    tolerance = _MISPLACED / (2 * np.sqrt(len(b)))  # POT measures the Euclidean norm.
+    sweeps = int(min(_MAX_SWEEPS, _SINKHORN_WORK / costs.size))
+    # POT measures the miss in the Euclidean norm.
+    options = {"stopThr": _MISPLACED / (2 * np.sqrt(len(b))), "warn": False}
     with np.errstate(all="ignore"):
-        plan = ot.sinkhorn(
-            a, b, costs, reg, method, numItermax=int(sweeps), stopThr=tolerance, warn=False
-        )
+        if costs.max() / reg - np.log(min(a.min(), b.min())) <= SAFE_EXPONENT:
+            plan = ot.sinkhorn(a, b, costs, reg, numItermax=sweeps, **options)
+        else:
+            # Logarithms cannot underflow but converge slowly, so approach reg from above.
+            f, g = np.zeros(len(a)), np.zeros(len(b))
+            for stage in np.geomspace(max(reg, costs.max() / 20), reg, _STAGES):
+                options["numItermax"] = sweeps // (10 if stage == reg else 500) + 1
+                plan, log = ot.bregman.sinkhorn_log(
+                    a, b, costs, stage, warmstart=(f / stage, g / stage), log=True, **options
+                )
+                f, g = log["log_u"] * stage, log["log_v"] * stage
         misplaced = np.abs(plan.sum(axis=1) - a).sum() + np.abs(plan.sum(axis=0) - b).sum()
     if not misplaced <= _MISPLACED:
         raise SolverError(
@@ -132,7 +139,7 @@ def solve(
         return plan.T, cost
     costs = ground_costs(x, y, ground)
     if method == "sinkhorn":
-        plan = _sinkhorn_plan(a, b, costs, DEFAULT_REG if reg is None else float(reg))
+        plan = _sinkhorn_plan(a, b, costs, REG_PER_AXIS * x.shape[1] if reg is None else float(reg))
     else:
         plan = np.diag(a) if first == second else _exact_plan(a, b, costs)
     return plan, float((plan * costs).sum())

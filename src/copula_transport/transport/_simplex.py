@@ -20,6 +20,7 @@ from numpy import int32, int64, uint32, uint64
 
 from .._jit import kernel
 from .._types import Array, Floats
+from ._lattice import Lattice
 from ._start import Bases
 
 _WORK_PER_CALL = 2**25  # cells and edges visited between returns to Python, for Ctrl-C
@@ -27,24 +28,23 @@ _BLOCK = 512  # edges priced at a time
 _UNBOUNDED = 2**20  # above any drop in level, yet small enough to pack with an index in int32
 _ENDLESS = 2**63 - 1
 _PARENT, _ORDER, _PLACE, _SIZE, _MOVED = range(5)
-_PROBLEM, _BEGUN, _NEXT_BLOCK, _PIVOTS = range(4)
+_PROBLEM, _BEGUN, _AXIS, _NEXT_BLOCK, _PIVOTS = range(5)
 
 
 class Simplex:
     """The solver for one grid, with its work space and a count of its pivots."""
 
-    def __init__(self, strides: Array, is_edge: Array) -> None:
-        axes, cells = is_edge.shape
-        self.strides = strides
-        self.slack = np.where(is_edge, int32(1), int32(_UNBOUNDED))
+    def __init__(self, graph: Lattice) -> None:
+        _, axes, cells, self.strides, is_edge, _ = graph
+        self.slack = np.where(is_edge, int32(1), int32(_UNBOUNDED)).ravel()
         self.tree = np.zeros((5, cells), uint32)
-        self.bounds = np.zeros((2, axes, cells), int32)
-        self.level = np.zeros(cells + int(strides[0]), int32)
+        self.bounds = np.zeros((2, axes * cells), int32)
+        self.level = np.zeros(cells + int(self.strides[0]), int32)
         self.pivots = 0
 
     def __call__(self, supplies: Floats, bases: Bases) -> Floats:
         """The least cost of each row of supplies. The flows in ``bases`` are overwritten."""
-        costs, state = np.empty(len(supplies)), np.zeros(4, int64)
+        costs, state = np.empty(len(supplies)), np.zeros(5, int64)
         space = self.strides, self.slack, self.tree, self.bounds, self.level
         while state[_PROBLEM] < len(supplies):
             _solve(supplies, *bases, *space, _WORK_PER_CALL, state, costs)
@@ -59,6 +59,7 @@ def _solve(
     joined: Array,
     flows: Array,
     spare: Array,
+    quantum: int,
     strides: Array,
     slack: Array,
     tree: Array,
@@ -69,41 +70,43 @@ def _solve(
     costs: Floats,
 ) -> None:
     """Pivot until the batch is solved or the budget is spent; ``state`` says where to go on."""
-    axes, cells = slack.shape
+    axes, cells = len(strides), supplies.shape[1]
     low, high = bounds[0], bounds[1]
     per_axis = (cells + _BLOCK - 1) // _BLOCK
     for i in range(state[_PROBLEM], len(supplies)):
         flow = flows[i]
         if not state[_BEGUN]:
             _number(parents[i], joined[i], flow, tree, level)
-            for k in range(axes):
-                for v in range(cells):
-                    low[k, v] = 1 if spare[i, k, v] > 0 else -slack[k, v]
-                    high[k, v] = -1 if spare[i, k, v] < 0 else slack[k, v]
-            state[_BEGUN], state[_NEXT_BLOCK] = 1, 0
+            for e in range(len(slack)):
+                low[e] = 2 * (spare[i, e] > 0) - slack[e]
+            for e in range(len(slack)):
+                high[e] = slack[e] - 2 * (spare[i, e] < 0)
+            state[_BEGUN], state[_AXIS], state[_NEXT_BLOCK] = 1, 0, 0
         clean = 0
         while clean < axes * per_axis:
             if clean == 0 and budget <= 0:
                 return
-            block, k = divmod(state[_NEXT_BLOCK], axes)
-            state[_NEXT_BLOCK] = (state[_NEXT_BLOCK] + 1) % (axes * per_axis)
-            first, stride = uint64(block * _BLOCK), strides[k]
+            k, block = state[_AXIS], state[_NEXT_BLOCK]
+            state[_AXIS] = k + 1 if k + 1 < axes else 0
+            if k + 1 == axes:
+                state[_NEXT_BLOCK] = block + 1 if block + 1 < per_axis else 0
+            first, row, stride = uint64(block * _BLOCK), uint64(k * cells), strides[k]
             # Packing the index under the violation turns the search into one vector maximum.
             worst = int32(0)
             for j in range(uint64(min(_BLOCK, cells - block * _BLOCK))):
                 at = first + j
                 drop = int32(level[at] - level[at + stride])
-                excess = max(int32(drop - high[k, at]), int32(low[k, at] - drop))
+                excess = max(int32(drop - high[row + at]), int32(low[row + at] - drop))
                 worst = max(worst, int32(excess * _BLOCK + int32(j)))
             budget -= _BLOCK
             if worst < _BLOCK:
                 clean += 1
                 continue
             at = first + uint64(worst % _BLOCK)
-            tail, head, carried = at, at + stride, spare[i, k, at]
-            if level[tail] - level[head] < low[k, at]:
+            tail, head, carried = at, at + stride, spare[i, row + at] * quantum
+            if level[tail] - level[head] < low[row + at]:
                 tail, head, carried = head, tail, -carried
-            spare[i, k, at], low[k, at], high[k, at] = 0, -1, 1
+            spare[i, row + at], low[row + at], high[row + at] = 0, -1, 1
             budget -= _pivot(tail, head, carried, worst // _BLOCK, flow, tree, level)
             state[_PIVOTS] += 1
             clean = 0
