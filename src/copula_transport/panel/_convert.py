@@ -44,7 +44,8 @@ def as_panel(X: Any) -> Panel:
     if isinstance(X, Mapping):
         return from_series(list(X), list(X.values()))
     if isinstance(X, list | tuple):
-        return from_series(_list_names(X), X)
+        items = [native_series(item) for item in X]
+        return from_series(_list_names(items), items)
     if isinstance(X, str) or hasattr(X, "__fspath__"):
         raise InputError(f"Expected series, not a path. Load the file first: ct.read({str(X)!r}).")
     array = _floats(X, "The collection")
@@ -88,6 +89,7 @@ def from_series(names: Sequence[Hashable], items: Sequence[Any]) -> Panel:
 
 def as_pair(x: Any, y: Any) -> Panel:
     """Two series as a panel, named ``x`` and ``y`` unless they carry distinct names."""
+    x, y = native_series(x), native_series(y)
     named = _list_names([x, y])
     return from_series(["x", "y"] if named == [0, 1] else named, [x, y])
 

@@ -159,7 +159,7 @@ def _frozen(runs: Array) -> bool:
     """Whether the longest run is more than the repeats elsewhere in the channel explain."""
     longest = runs.max()
     repeat = (runs.sum() - longest - (len(runs) - 1) + 1) / (runs.sum() - longest + 2)
-    return bool(longest >= _STALE_ROWS and len(runs) * repeat ** (longest - 1) < 1e-3)
+    return bool(longest >= _STALE_ROWS and len(runs) * repeat ** (longest - 1) < 1e-5)
 
 
 def _faults(panel: Panel, unusable: dict[int, dict[int, str]]) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from .._errors import InputError, listing
 from ..panel._convert import SINGLE_CHANNEL
 from ..panel._prepare import pick
+from ._hints import tenor_in
 from ._names import without_own_name
 from ._options import Options, option
 from ._part import Part
@@ -51,6 +52,9 @@ def _readings(parts: list[Part]) -> Iterator[tuple[Namings, list[str]]]:
         cores, owners = zip(*map(without_own_name, plain), strict=True)
         said = "; ".join(f"{p.name}: {own}" for p, own in zip(parts[:12], owners, strict=False))
         yield list(cores), [f"Matched the columns after removing each series' own name ({said})."]
+        tenors = [[tenor_in(name) for name in names] for names in plain]
+        if all(len(set(names)) == len(names) for names in tenors):
+            yield tenors, [f"Matched the columns by the tenor in names like {plain[0][0]!r}."]
     for namings in by_row:
         yield namings, [f"Named the channels by the header row with {listing(namings[0], 3)}."]
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -36,10 +37,17 @@ def combine(parts: list[Part], options: Options) -> tuple[Panel, list[Path]]:
     if all(len(part.panel) == 1 for part in parts):
         unit = "sheets" if all(part.sheet for part in parts) else "files"
         notes.append(f"Read {len(parts)} {unit} as one series each.")
+        if all(part.loose and part.panel.shared_time for part in parts) and _consecutive(parts):
+            notes.append("Their periods do not overlap; --layout wide joins each column in time.")
     check_cells([sum(v.size for part in parts for v in part.panel.values)], "Reading the files")
     notes += share_channels(parts, options)
     panel, files = _stacked(parts, options, notes)
     return replace(panel, notes=(*notes, *_merged_notes(parts))), files
+
+
+def _consecutive(parts: list[Part]) -> bool:
+    spans = sorted((part.panel.time(0)[0], part.panel.time(0)[-1]) for part in parts)
+    return all(before[1] < after[0] for before, after in pairwise(spans))
 
 
 def _name_parts(parts: list[Part]) -> None:

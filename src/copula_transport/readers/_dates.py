@@ -53,7 +53,7 @@ _PATTERNS = [
     *map(re.compile, _PERIODS),
 ]
 _CLOCK_ONLY = re.compile(_CLOCK)
-_PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?", re.ASCII)
+_PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?Z?)?", re.ASCII)
 _ORDER_WORDS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _LATEST_SHORT_YEAR = 49
 
@@ -87,7 +87,7 @@ def to_dates(texts: Sequence[str], options: Options, notes: list[str]) -> pd.Dat
         dates = pd.to_datetime(texts, format=options.date_format, errors="coerce", utc=True)
         return dates.tz_localize(None)
     if all(_PLAIN_ISO.fullmatch(text) for text in texts if text):
-        return pd.to_datetime(texts, format="ISO8601", errors="coerce")
+        return pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).tz_localize(None)
     rows = [_fields(text) or {} for text in texts]
     days = _days(rows, texts, options.date_order, notes)
     seconds = np.array([_seconds(row) for row in rows])

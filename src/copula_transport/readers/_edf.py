@@ -87,7 +87,7 @@ def _onsets(data: bytes) -> Array | None:
     stamped = [i for i, label in enumerate(labels) if label[1:] == b"DF Annotations"]
     if not stamped or min(sizes) <= 0:
         return None
-    offset, onsets = sum(sizes[: stamped[0]]), []
+    offset, onsets = sum(sizes[: stamped[0]]), list[float]()
     for start in range(256 * (count + 1), len(data) - sum(sizes) + 1, sum(sizes)):
         if (found := _STAMP.match(data, start + offset)) is None:
             raise InputError(

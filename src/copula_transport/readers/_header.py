@@ -43,7 +43,7 @@ def kinds_of(rows: Rows, missing: Sequence[str] = ()) -> Array:
 
 def data_start(rows: Rows, kinds: Array, options: Options) -> int:
     """The position of the first row of data among the first rows of a table."""
-    lively = (kinds >= NUMBER).any(axis=1)
+    lively = np.asarray((kinds >= NUMBER).any(axis=1))
     if not lively.any():
         raise NoTable("It holds no rows of numbers.")
     if options.header_row == 0:
@@ -63,9 +63,11 @@ def data_start(rows: Rows, kinds: Array, options: Options) -> int:
         sure = body & (numbers > 0)
     else:
         sure = (numbers > 0) & (texts == 0)
-        body = sure | ((numbers > texts) & (kinds[:, np.argmax(numeric)] != TEXT))
+        # Below a row of names, a row with any number is data, so that its text gets reported.
+        below_names = np.cumsum(texts == numeric.sum()) > 0
+        body = sure | ((numbers > 0) & below_names)
     blank = (kinds == EMPTY).all(axis=1)
-    sure = (sure if sure[below:].any() else body) & lively
+    sure = (sure if sure[below:].any() else body | (numbers > texts)) & lively
     if not sure.any():
         raise NoTable("It holds no columns of numbers.")
     start = int(np.argmax(sure))

@@ -53,6 +53,12 @@ def like_channels(names: list[str]) -> bool:
     return all(_TENOR.fullmatch(name) or named(name, "field") for name in names)
 
 
+def tenor_in(name: str) -> str:
+    """The one tenor among the words of a vendor's long name, else the name."""
+    tenors = [word for word in re.split(r"[\s_:|/-]+", name) if _TENOR.fullmatch(word)]
+    return tenors[0] if len(tenors) == 1 else name
+
+
 def time_unit(name: str) -> str | None:
     """The unit that ends a name such as ``Time (s)``."""
     match = _UNIT.search(_words(name))

@@ -56,7 +56,7 @@ def infer_keys(candidates: list[Column], given: Keys, axis: Axis | None, rows: i
         others = [c for c in others if _role(c) == "channel"]
     if axis is not None and others:
         most = count_distinct([*fixed, *lead, *others], axis)
-        for column in sorted(others[::-1], key=lambda c: _role(c) is not None):
+        for column in sorted(others, key=lambda c: (_role(c) is not None, -free.index(c))):
             rest = [c for c in others if c is not column]
             if count_distinct([*fixed, *lead, *rest], axis) == most:
                 others = rest

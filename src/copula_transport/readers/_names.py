@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from .._errors import InputError, listing
 from ._header import NUMBER, kind
 from ._hints import like_channels, named
@@ -22,7 +24,9 @@ def name_columns(table: Table, options: Options) -> int | None:
         best = options.header_row - 1
     else:
         used = [column.position for column in table.columns if not column.empty.all()]
-        best = max(range(len(table.header)), key=lambda i: _merit(table.header[i], used))
+        # Among equals, the first row of the block that is nearest to the data.
+        block = np.cumsum([not any(row) for row in table.header])
+        best = max(range(len(block)), key=lambda i: (_merit(table.header[i], used), block[i]))
     row = table.header[best]
     if row and row[0].startswith("# "):  # as numpy.savetxt writes it
         row = table.header[best] = [row[0][2:], *row[1:]]
@@ -58,11 +62,15 @@ def _mend_short_header(table: Table, row: list[str]) -> None:
     if len(table.columns) == len(row) + 1 and row_names and extra[0].empty.mean() < 0.5:
         row.insert(0, "")
         return
-    raise InputError(
-        f"{table.locate(int(extra[0].empty.argmin())).capitalize()} has more fields than the "
-        f"header ({listing(row)}). Quote text that holds the separator, or pass "
-        f"{option('separator')} or --header-row."
-    )
+    # Commas in a remark push only words past the last column.
+    for column in extra:
+        numbers = np.array([kind(text) >= NUMBER for text in column.texts])[column.coded[0]]
+        if numbers.any():
+            raise InputError(
+                f"{table.locate(int(numbers.argmax())).capitalize()} has more fields than the "
+                f"header ({listing(row)}). Quote text that holds the separator, or pass "
+                f"{option('separator')} or --header-row."
+            )
 
 
 def note_skipped_rows(table: Table, used: Sequence[int | None]) -> None:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -75,6 +76,9 @@ def is_number(text: str) -> bool:
 def to_numbers(texts: Sequence[str], decimal: str, missing: Sequence[str]) -> tuple[Floats, Array]:
     """The values of the texts, and which of them are neither a number nor missing."""
     values, bad = np.full(len(texts), np.nan), np.zeros(len(texts), bool)
+    if decimal == "." and not missing and re.fullmatch(r"[-+.0-9e]*", "".join(texts)):
+        with suppress(ValueError):
+            return np.array([text or "nan" for text in texts], float), bad
     for position, text in enumerate(texts):
         if text in missing:
             continue
@@ -98,7 +102,8 @@ def evident_decimal(texts: Iterable[str]) -> str | None:
 
 def choose_decimal(texts: Sequence[str], separator: str | None) -> str:
     """The decimal mark of a table. Numbers like 1,234 alone are settled by the separator."""
-    if mark := evident_decimal(texts):
+    marked = [text for text in texts if "." in text or "," in text]
+    if mark := evident_decimal(marked) if marked else ".":
         return mark
     digits = [_digits(match) for match in map(_match, texts) if match]
     doubtful = next((text for text in digits if not text.isdigit()), None)

@@ -12,8 +12,8 @@ class Part:
 
     A ``loose`` part is a bare table, held as one series with a channel per column. Whether those
     columns are series or channels depends on what else is read. ``rows`` holds the rows
-    of its header by their first cell, since another may match other tables better. ``pairs`` gives each column a series
-    and a channel, for when the table is read alone.
+    of its header by their first cell, since another may match other tables better. ``pairs`` gives
+    each column a series and a channel, for when the table is read alone.
     """
 
     panel: Panel

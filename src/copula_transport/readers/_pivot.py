@@ -1,6 +1,7 @@
 """Rows that each carry a series, a time and a channel, to one array per series."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ def pivot(
     cube = table.reshape(len(columns), n_channels, -1).swapaxes(0, 1)
     bounds = np.searchsorted(slots, np.arange(n_series + 1) * n_times)
     arrays, times = [], []
-    for i, (low, high) in enumerate(zip(bounds, bounds[1:], strict=False)):
+    for i, (low, high) in enumerate(pairwise(bounds)):
         arrays.append(np.ascontiguousarray(cube[..., low:high]).reshape(-1, high - low))
         complete = high - low == n_times
         times.append(axis.times if complete else axis.times[slots[low:high] - i * n_times])

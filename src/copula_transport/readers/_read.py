@@ -204,12 +204,17 @@ def _sheet_parts(file: File, options: Options, notes: list[str]) -> Iterator[Par
     parts = []
     for name, table in tables.items():
         try:
-            if dated and not table.dated:
-                raise NoTable
             with blaming(f"Sheet {name!r}"):
-                parts.append(replace(to_part(table, options), sheet=name))
-        except NoTable:
+                part = to_part(table, options)
+        except InputError as error:
+            if not isinstance(error, NoTable) and (table.dated or not dated):
+                raise
             skipped.append(name)
+            continue
+        if dated and not table.dated and part.panel.time(0).dtype.kind != "M":
+            skipped.append(name)
+        else:
+            parts.append(replace(part, sheet=name))
     if not parts:
         raise NoTable(f"No sheet holds a table of numbers; there are {listing(skipped)}.")
     if skipped:

@@ -1,5 +1,6 @@
 """Which column of a table is its time, and the time of each row."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -25,11 +26,11 @@ class Axis(NamedTuple):
     codes: Array
 
 
-def _mostly(column: Column, *tests: object) -> bool:
+def _mostly(column: Column, test: Callable[[str], bool]) -> bool:
     if column.typed != "O":
         return False
     texts = [text for text in column.texts[:_SAMPLE] if not is_missing(text)]
-    hits = [any(test(text) for test in tests) for text in texts]  # type: ignore[operator]
+    hits = [test(text) for text in texts]
     return sum(hits) > len(hits) / 2 or (any(hits[:1]) and len(column.cells) > 5 * len(hits))
 
 
@@ -56,10 +57,11 @@ def time_columns(table: Table, options: Options) -> list[list[Column]]:
         return [[by_name[part] for part in _CALENDAR_PARTS if part in by_name]]
     for role in ("date", "time"):
         for column in columns:
-            if named(column.name, role) and column not in clocks and not column.empty.all():
-                # "Time" may also be a measurement, or a ticker.
-                if role == "date" or column.position == 0 or _counts(column, table):
-                    return [[column, *clocks[:1]]]
+            if not named(column.name, role) or column in clocks or column.empty.all():
+                continue
+            # "Time" may also be a measurement, or a ticker.
+            if role == "date" or column.position == 0 or _counts(column, table):
+                return [[column, *clocks[:1]]]
     if clocks:
         return [clocks[:1]]
     for column in columns if len(columns) > 1 else []:
@@ -113,9 +115,10 @@ def _counts(column: Column, table: Table) -> bool:
     steps = np.diff(values)
     if len(steps) < 2:
         return False
-    complete = (np.diff(np.sort(values)) == 1).all() and any(
-        named(other.name, "series") for other in table.columns
+    stacked = len(values) < len(column.cells) and any(
+        named(c.name, "series") for c in table.columns
     )
+    complete = stacked and (np.diff(np.sort(values)) == 1).all()
     return bool((steps > 0).all() or (steps < 0).all() or complete)
 
 
@@ -171,10 +174,10 @@ def _distinct_times(column: Column, table: Table, options: Options) -> pd.Index:
     values = _distinct_numbers(column, table, options)
     values = np.where(np.isfinite(values), values, np.nan)
     unit = time_unit(column.name)
-    if found := numbers_as_dates(values, named(column.name, "date")):
-        if not unit or "1970" in found[1]:
-            table.notes.append(f"Read the numbers in column {column.title} as {found[1]}.")
-            return found[0]
+    found = numbers_as_dates(values, named(column.name, "date"))
+    if found and (not unit or "1970" in found[1]):
+        table.notes.append(f"Read the numbers in column {column.title} as {found[1]}.")
+        return found[0]
     if unit:
         return pd.to_timedelta(values, unit=unit)
     whole = (values == np.round(values)).all() and np.abs(values).max() < 2**62

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks, through python-calamine."""
 
 import re
+import warnings
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,7 +30,9 @@ def sheets(path: Path, options: Options, notes: list[str]) -> Iterator[tuple[str
         if options.sheet is None and each.visible != calamine.SheetVisibleEnum.Visible:
             notes.append(f"Skipped the hidden sheet {each.name!r}.")
             continue
-        sheet = book.get_sheet_by_name(each.name)
+        # Newer versions warn about a default for merged cells, which are not used here.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            sheet = book.get_sheet_by_name(each.name)
         yield each.name, sheet.to_python(skip_empty_area=False) if sheet.height else []
 
 
