@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+import os
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Self
 
@@ -9,11 +10,13 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .._errors import InputError
+from .._errors import InputError, check_count
 from .._types import Array, Floats
 from ..panel._panel import Panel
+from ._agreement import agreement, known_labels
 from ._algorithms import LINKAGES, canonical_order, medoids, silhouettes, tree
 from ._choose_k import evidence_for_k
+from ._explain import Explanation, explain
 from ._findings import findings
 from ._graph import nearest
 from ._outliers import NEIGHBOURS, are_outliers
@@ -193,6 +196,50 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         return tree(
             self._solution.distances, self.algorithm_ if self.algorithm_ in LINKAGES else "ward"
         )
+
+    def explain(self, *, top: int = 3) -> Explanation:
+        """Each cluster's medoid, and the ``top`` copulas that set it apart, with their centres."""
+        levels = self._series("explain its clusters")
+        return explain(self._space, levels, self.labels_, self.medoids_, check_count("top", top))
+
+    def agreement(self, labels: Any = None) -> pd.DataFrame:
+        """The ``ari`` and ``ami`` with a clustering of Pearson correlations, and with labels.
+
+        Parameters
+        ----------
+        labels : list, dict or Series, optional
+            Known classes, in the order of the series or by their names. By default, those of
+            the fitted panel. Series without one are not counted.
+        """
+        check_is_fitted(self)
+        if labels is None:
+            labels = self._series("be compared with correlation").labels
+            labels = labels if labels is not None and labels.count() > 1 else None
+        known = None if labels is None else known_labels(labels, self.names_)
+        return agreement(self._space, self._solution, self._levels, known)
+
+    def neighbours(self, series: Any, *, count: int = 5) -> pd.DataFrame:
+        """The ``count`` fitted series nearest to one series, given by name or as data."""
+        from ._neighbours import neighbours
+
+        check_is_fitted(self)
+        return neighbours(self, series, count)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to a versioned ``.npz`` file without pickle, for `load_model`."""
+        from ._store import save_model
+
+        check_is_fitted(self)
+        save_model(self, path)
+
+    def _series(self, purpose: str) -> Panel:
+        check_is_fitted(self)
+        if self._levels is None:
+            raise InputError(
+                f"A loaded model cannot {purpose}, since its file does not hold the original "
+                "series. Fit it on them again. It can still predict, assign and find neighbours."
+            )
+        return self._levels
 
 
 def collection_tags(tags: Tags) -> Tags:

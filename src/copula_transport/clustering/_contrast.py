@@ -1,0 +1,135 @@
+"""One copula inside a cluster against the same copula elsewhere, in numbers and in words."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from .._types import Array, Floats
+from ..copulas._empirical import Copula
+from ..transport._barycentre import barycentre_mass
+
+# Rank correlation is the measure that readers know, so another must be clearly more telling.
+_PREFERENCE_FOR_CORRELATION = 1.5
+_LEAST_SPREAD = 0.02
+_DIRECTIONS = {
+    "rank correlation": ("higher rank correlation", "lower rank correlation"),
+    "lower tail": ("a stronger lower tail", "a weaker lower tail"),
+    "upper tail": ("a stronger upper tail", "a weaker upper tail"),
+    "extremes": ("more joint extremes of either sign", "fewer joint extremes of either sign"),
+    "bend": ("a more U-shaped link", "a more arched link"),
+    "spread": ("a spread that widens more", "a spread that narrows more"),
+}
+# The same measures, when the second variable is time.
+_DIRECTIONS_IN_TIME = {
+    "rank correlation": ("a more upward trend", "a more downward trend"),
+    "lower tail": ("more lows at the start", "fewer lows at the start"),
+    "upper tail": ("more highs at the end", "fewer highs at the end"),
+    "extremes": ("more extremes near both ends", "more extremes in the middle"),
+    "bend": ("later extremes", "earlier extremes"),
+    "spread": ("more of a dip in the middle", "more of a peak in the middle"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    """A named copula, in a cluster and elsewhere.
+
+    Attributes
+    ----------
+    name, view : str
+    effect : float
+        The gap between the cluster and the rest, in standard deviations within them. It is
+        descriptive: clusters are chosen to differ. Zero when there is no rest.
+    measure : str
+        The summary of a copula that differs most, such as "rank correlation" or "lower tail".
+    inside, outside : float
+        Its mean in the cluster and elsewhere; ``outside`` is NaN when there is no rest.
+    centre, rest : Copula
+        Wasserstein barycentres, computed on first use; ``rest`` is None when there is no rest.
+    """
+
+    name: str
+    view: str
+    effect: float
+    measure: str
+    inside: float
+    outside: float
+    _own: Floats = field(repr=False)
+    _others: Floats = field(repr=False)
+
+    @cached_property
+    def centre(self) -> Copula:
+        return Copula(barycentre_mass(self._own))
+
+    @cached_property
+    def rest(self) -> Copula | None:
+        return Copula(barycentre_mass(self._others)) if len(self._others) else None
+
+    @property
+    def difference(self) -> str:
+        """Such as "a stronger lower tail (0.71 against 0.40)"."""
+        if np.isnan(self.outside):
+            return f"{self.measure} {self.inside:z.2f}"
+        inside, outside = f"{self.inside:z.2f}", f"{self.outside:z.2f}"
+        if inside == outside:
+            return f"about the same {self.measure} ({inside})"
+        words = _DIRECTIONS_IN_TIME if self.view in ("time", "timing") else _DIRECTIONS
+        return f"{words[self.measure][self.inside < self.outside]} ({inside} against {outside})"
+
+
+def contrast(
+    name: str, view: str, effect: float, own: Floats, others: Floats, measure: str | None = None
+) -> Feature:
+    """Compare two stacks of masses by ``measure``, or by the one that separates them best."""
+    inside, outside = measures(own), measures(others)
+    if not len(others):
+        level = float(inside["rank correlation"].mean())
+        return Feature(name, view, 0.0, "rank correlation", level, np.nan, own, others)
+    if measure is None:
+        gaps = {
+            key: abs(inside[key].mean() - outside[key].mean())
+            / np.sqrt(inside[key].var() + outside[key].var() + _LEAST_SPREAD**2)
+            for key in inside
+        }
+        gaps["rank correlation"] *= _PREFERENCE_FOR_CORRELATION
+        measure = max(gaps, key=gaps.__getitem__)
+    means = float(inside[measure].mean()), float(outside[measure].mean())
+    return Feature(name, view, float(effect), measure, *means, own, others)
+
+
+def measures(masses: Floats) -> dict[str, Floats]:
+    """Readable summaries of ``(n, bins, bins)`` copulas.
+
+    A tail is the chance that one variable is in its outer tenth when the other is. The others
+    are correlations between ranks and their distances from the median.
+    """
+    bins = masses.shape[-1]
+    rank = np.arange(bins) - (bins - 1) / 2
+    corner = max(round(bins / 10), 1)
+
+    def correlation(x: Floats, y: Floats) -> Floats:
+        x, y = ((side - side.mean()) / max(side.std(), 1e-300) for side in (x, y))
+        return x @ masses @ y
+
+    return {
+        "rank correlation": correlation(rank, rank),
+        "lower tail": masses[:, :corner, :corner].sum(axis=(1, 2)) * bins / corner,
+        "upper tail": masses[:, -corner:, -corner:].sum(axis=(1, 2)) * bins / corner,
+        "extremes": correlation(np.abs(rank), np.abs(rank)),
+        "bend": correlation(np.abs(rank), rank),
+        "spread": correlation(rank, np.abs(rank)),
+    }
+
+
+def effects(own: Array, others: Array) -> Floats:
+    """For each of K parts of ``(n, K, F)`` vectors, the gap between two groups over their spread.
+
+    The gap that sampling alone gives is taken off. Each spread is averaged with the typical
+    one, so that a part on which all series nearly agree does not win by a trifle.
+    """
+    gap = ((own.mean(axis=0, dtype=float) - others.mean(axis=0, dtype=float)) ** 2).sum(axis=1)
+    scatter = sum(len(side) * side.var(axis=0, dtype=float).sum(axis=1) for side in (own, others))
+    spread = scatter / max(len(own) + len(others) - 2, 1)
+    gap = np.maximum(gap - spread * (1 / len(own) + 1 / len(others)), 0)
+    return np.sqrt(gap / np.maximum((spread + np.median(spread)) / 2, 1e-6))
