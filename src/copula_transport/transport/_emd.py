@@ -108,7 +108,7 @@ def seconds_per_solve(
     """The rough cost of one solve. A fixed formula, so that tiles never depend on a clock."""
     cells = prod(grid_shape)
     if _on_neighbours(tuple(grid_shape), ground, method):
-        return 1e-6 + 5e-9 * cells**1.5 + 1e-10 * cells**2
+        return 1e-6 + 5e-9 * cells**1.5 + 1e-11 * len(grid_shape) ** 3 * cells**2
     return 3e-4 + 1.5e-7 * cells**2 if method == "exact" else 1e-2 + 5e-7 * cells**2
 
 

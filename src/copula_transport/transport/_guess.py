@@ -14,8 +14,8 @@ from ._lattice import Lattice
 
 # The unit of flow, as a share of a cell's mean absolute supply. It balances the primal step
 # against the dual one; a much smaller unit suits similar masses, a larger one distant masses.
-UNIT = 0.12
-_DAMPING = 0.4
+UNIT = 0.13
+_DAMPING = 2
 _LINE = 16  # float32 values in a cache line
 _STACKED_CELLS = 1024  # Small grids are swept several at a time, within the level-1 cache.
 
@@ -31,7 +31,7 @@ class Guesser:
         bins, axes, cells, self.strides, is_edge, _ = graph
         self.stacked = max(1, min(batch, _STACKED_CELLS // cells))
         # A sweep carries news one cell further, and larger grids make pivots dearer.
-        self.sweeps = round(bins * cells**0.25 * axes / 2)
+        self.sweeps = round(bins * cells**0.25 * axes / 2 * min(max(axes - 2, 1), 3))
         # Rows: the flow along each axis, the cost along each axis, the source, the potential.
         # Each starts on a cache line, and has room to read one stride past either end.
         length = self.stacked * cells
@@ -80,7 +80,9 @@ def _sweep(
             for v in range(cells):
                 source[uint64(i) * cells + v] = supplies[first + i, v] * scale
         for sweep in range(sweeps):
-            keep = float32(sweep / (sweep + _DAMPING))
+            # Damping stills the waves but biases the flow, so it fades out towards the end.
+            left = 1 - sweep / sweeps
+            keep = float32(1 - left * left * _DAMPING / (sweep + _DAMPING))
             for k in range(axes if sweep else 0):
                 stride = strides[k]
                 for v in range(length):
