@@ -157,6 +157,33 @@ def test_tickers_that_look_like_roles_stay_series(read_text):
     assert panel.names == names
 
 
+def test_sensors_that_report_at_their_own_times(read_text):
+    rows = lines("{d:%F} 10:01,p,{a}\n{d:%F} 10:02,q,{b}")
+    with pytest.raises(ct.InputError, match="--series-column probe"):
+        read_text("time,probe,value\n" + rows)
+    panel = read_text("time,sensor,value\n" + rows)
+    assert panel.names == ["p", "q"]
+    assert panel["p"]["value"].dropna().tolist() == A
+
+
+def test_a_long_table_of_numbered_cases(read_text):
+    rows = "".join(lines(f"{case},{dim},{{i}},{{a}}") for dim in (0, 1) for case in (7, 8))
+    panel = read_text("case_id,dim_id,reading_id,value\n" + rows)
+    assert (panel.names, panel.channels, panel.shared_time) == (["7", "8"], ["0", "1"], False)
+
+
+def test_a_row_per_series_needs_a_decision(read_text):
+    text = "".join(f"{label},{str(A)[1:-1]}\n" for label in (1, 2, 1))
+    with pytest.raises(ct.InputError, match="--layout rows"):
+        read_text(text)
+    panel = read_text(text, layout="rows", label_column="1")
+    assert panel.labels.to_dict() == {"0": "1", "1": "2", "2": "1"}
+    assert panel.values[2][0].tolist() == A
+    assert read_text(
+        text.replace("1,", "x,", 1).replace("\n1,", "\nz,").replace("\n2,", "\ny,"), layout="rows"
+    ).names == ["x", "y", "z"]
+
+
 def test_an_undated_header_of_numbers(read_text):
     assert read_text("0,1\n" + lines("{a},{b}")).lengths.tolist() == [6, 6]
     assert read_text("4,9\n" + lines("{a},{b}"), header_row=1).names == ["4", "9"]

@@ -34,8 +34,9 @@ _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
     },
     "reading files (inferred unless given; `inspect` shows what was inferred)": {
         "layout": (
-            "wide: each column is a series; one-series: the columns are the channels of one",
-            {"choices": ("auto", "long", "wide", "one-series")},
+            "wide: each column is a series; one-series: the columns are the channels of one; "
+            "rows: each row is a series",
+            {"choices": ("auto", "long", "wide", "one-series", "rows")},
         ),
         "time_column": ("the column of dates or times, or 'none'", {"metavar": "NAME"}),
         "series_column": ("in a long table, the column that names the series", _SEVERAL),

@@ -21,7 +21,10 @@ _PATTERNS = {
         r"(.+ )?time stamp( .+)?|((elapsed|unix|epoch|sample|open) )?(time|zeit)( .+)?",
         "seconds|elapsed( .+)?",
     ),
-    "counter": _among("t|ts|t m?s|step|sample|index|idx|frame|tick|period|day|week|month|row|obs"),
+    "counter": _among(
+        "t|ts|ds|t m?s|index|idx|tick|period|day|week|month",
+        "(step|sample|frame|row|obs|record|reading|time point)s?( (id|no|index))?",
+    ),
     "series": _among(
         "(series|name|ticker|symbol|isin|cusip|sedol|ric|permno|gvkey|security|instrument|asset"
         "|stock|entity|reference entity|issuer|company|firm|bank|fund|country|geo|ref area|region"
@@ -31,7 +34,7 @@ _PATTERNS = {
     ),
     "channel": _among(
         "(channel|tenor|maturity|horizon|term|variable|field|metric|measure|feature|indicator"
-        f"|attribute|parameter|axis|dimension|dim|signal|electrode|laufzeit){_SUFFIX}"
+        f"|attribute|parameter|axis|dimension|dim|signal|sensor|electrode|laufzeit){_SUFFIX}"
     ),
     "label": _among("label|class|class label|sector|category|activity"),
     "value": _among("value|obs value|val|wert"),

@@ -42,8 +42,13 @@ def count_distinct(columns: list[Column], axis: Axis) -> int:
     return len(compress(codes * size + axis.codes, len(names) * size)[0])
 
 
-def infer_keys(candidates: list[Column], given: Keys, axis: Axis | None, rows: int) -> Keys:
-    """Complete the given keys with the fewest candidates that tell the rows apart."""
+def infer_keys(
+    candidates: list[Column], given: Keys, axis: Axis | None, rows: int, long: str
+) -> Keys:
+    """Complete the given keys with the fewest candidates that tell the rows apart.
+
+    ``long`` is "given" or "likely" if there is a reason to expect keys though no time recurs.
+    """
     fixed = [*given.series, *given.channels]
     free = [c for c in candidates if c not in fixed and 2 * len(c.texts) <= rows]
     free.sort(key=lambda c: (_role(c) != "series", len(c.texts) == 1, named(c.name, "remark")))
@@ -53,7 +58,16 @@ def infer_keys(candidates: list[Column], given: Keys, axis: Axis | None, rows: i
     if axis is None:
         others = [c for c in others if _role(c) == "channel" and (lead or given.series)]
     elif not lead and not fixed and len(axis.times) > 0.75 * rows:
-        others = [c for c in others if _role(c) == "channel"]
+        # Sensors that each report at their own times need their key, though no time recurs.
+        plain = [c for c in others if not named(c.name, "remark", "label") and not c.empty.any()]
+        others = [c for c in plain if long or _role(c) == "channel"]
+        if len(others) == 1 and (long == "given" or _role(others[0])):
+            return Keys([], others)
+        if others and long == "likely":
+            raise InputError(
+                f"Column {others[0].title} may name the series, or be a remark on one series. "
+                f"Pass {option('series_column', others[0].name)} or --layout wide."
+            )
     if axis is not None and others:
         most = count_distinct([*fixed, *lead, *others], axis)
         for column in sorted(others, key=lambda c: (_role(c) is not None, -free.index(c))):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .._types import Floats
+from ._by_row import check_time_runs_down, rows_part
 from ._header import NoTable
 from ._hints import named
 from ._long import describer, long_part, plain_label, series_labels
@@ -27,6 +28,9 @@ def to_part(table: Table, options: Options) -> Part:
     header = name_columns(table, options)
     if header is None:
         table.notes.append("Found no header, so columns are named by their number.")
+    if options.layout == "rows":
+        note_skipped_rows(table, [header])
+        return rows_part(table, options)
     groups = time_columns(table, options)
     if len(groups) > 1:
         return _blocks(table, [group[0] for group in groups], header, options)
@@ -53,6 +57,8 @@ def to_part(table: Table, options: Options) -> Part:
         note_skipped_rows(table, [header])
         part = long_part(table, keys, values, axis, options)
     else:
+        if axis is None:
+            check_time_runs_down(table, options)
         part = wide_part(table, values, *_one_block(table, values, axis, options), header)
     labels = series_labels(label[0], keys, part.panel.names, table) if label else None
     part.panel = replace(part.panel, labels=labels, notes=tuple(dict.fromkeys(table.notes)))

@@ -12,7 +12,7 @@ from ._options import Options, option
 from ._table import Table
 
 Pairs = list[tuple[str, str]]
-_JOINERS = ("__", "::", "|", "/", ":", "_", ".", " - ", "-", " ")
+_JOINERS = ("__", "::", "|", ":", "_", ".", " - ", "-", " ")
 
 
 def name_columns(table: Table, options: Options) -> int | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .._errors import InputError, check_choice, check_count
 
-LAYOUTS = ("auto", "long", "wide", "one-series")
+LAYOUTS = ("auto", "long", "wide", "one-series", "rows")
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 
 Names = str | Sequence[str] | None

@@ -62,10 +62,11 @@ def read(
     paths : path, list of paths, or a pandas or Polars DataFrame
         CSV and other delimited text, workbooks, Parquet, ``.npy``, ``.npz``, ``.ts``, EDF and
         BDF; also compressed, in folders or in zip archives.
-    layout : {"auto", "long", "wide", "one-series"}
+    layout : {"auto", "long", "wide", "one-series", "rows"}
         ``"wide"`` makes each column a series, and ``"one-series"`` makes each table one series
         with a channel per column. ``"auto"`` reads a long table if it has key columns, and
-        otherwise one table as wide and several as one series each.
+        otherwise one table as wide and several as one series each. ``"rows"`` makes each row
+        of an undated table a series.
     time_column, series_column, channel_column, value_column : str or list of str, optional
         The roles of columns. ``time_column="none"`` takes the rows in the order of the file.
     label_column : str, optional

@@ -32,11 +32,13 @@ def find_keys(columns: list[Column], axis: Axis | None, options: Options) -> Key
     rows = len(columns[0].cells) if columns else 0
     repeats = axis is not None and len(axis.times) <= 0.75 * rows
     numeric = [column for column in columns if holds_numbers(column, options)]
-    candidates = [column for column in columns if column not in numeric]
+    candidates = list(set(columns).difference(numeric))
     candidates += [
         c for c in numeric if _numeric_key(c, repeats) and len(numeric) + len(values) > 1
     ]
-    keys = infer_keys(sorted(candidates, key=lambda c: c.position), given, axis, rows)
+    likely = any(column.name.casefold() == "value" for column in numeric)
+    long = "given" if options.layout == "long" else "likely" if likely else ""
+    keys = infer_keys(sorted(candidates, key=lambda c: c.position), given, axis, rows, long)
     if axis is not None and repeats and len(numeric) + len(values) > 1:
         used = [*keys.series, *keys.channels]
         # Numbers under an unfamiliar name are a key only if nothing else tells the rows apart.
@@ -44,7 +46,7 @@ def find_keys(columns: list[Column], axis: Axis | None, options: Options) -> Key
         if len(spare) + len(values) > 1 and count_distinct(used, axis) <= 0.75 * rows:
             for column in spare:
                 if 5 * len(column.coded[1]) <= rows == count_distinct([*used, column], axis):
-                    return infer_keys([*used, column], given, axis, rows)
+                    return infer_keys([*used, column], given, axis, rows, long)
     if options.layout == "long" and not any(keys):
         raise InputError(f"No column names the series. Choose one with {option('series_column')}.")
     return keys

@@ -102,7 +102,8 @@ def from_rows(rows: Sequence[Sequence[Any]], options: Options, unit: str = "row"
     """A table from all its cells, which are text or, from a workbook, numbers and dates."""
     head = [[clean(cell) for cell in row] for row in rows[:HEAD_ROWS]]
     kinds, notes = kinds_of(head, options.missing), list[str]()
-    if (across := dates_across(head, kinds)) is not None and unit != "column":
+    across = None if unit == "column" or options.layout == "rows" else dates_across(head, kinds)
+    if across is not None:
         width = len(rows[across])
         full = [row for row in rows[across:] if sum(cell != "" for cell in row) > 1]
         padded = [[*row[:width], *[""] * (width - len(row))] for row in full]

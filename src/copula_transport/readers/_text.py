@@ -70,7 +70,7 @@ def read_text(path: Path, options: Options) -> Table:
     if (width := max(map(len, rows), default=0)) > MAX_COLUMNS:
         raise LimitError(f"It has {width:,} columns; the limit is {MAX_COLUMNS:,}. Split the file.")
     kinds = kinds_of(rows, options.missing)
-    if dates_across(rows, kinds) is not None:
+    if options.layout != "rows" and dates_across(rows, kinds) is not None:
         with path.open(encoding=encoding) as stream:
             table = from_rows(list(_reader(stream, separator)), options, "line")
         table.separator, table.notes = separator, notes + table.notes

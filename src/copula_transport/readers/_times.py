@@ -148,6 +148,7 @@ def _combined(group: list[Column], table: Table, options: Options) -> pd.Index:
     if all(column.name.casefold() in _CALENDAR_PARTS for column in group):
         parts = {c.name.casefold(): _distinct_numbers(c, table)[c.coded[0]] for c in group}
         frame = pd.DataFrame({"day": 1, **parts})
+        frame = frame.where((frame.abs() < 10_000) & (frame.clip(0, 10_000) % 1 == 0))
         return pd.Index(pd.to_datetime(frame, errors="coerce"))
     days, clock = (_distinct_times(c, table, options)[c.coded[0]] for c in group[:2])
     if len(group) > 2 or days.dtype.kind != "M" or clock.dtype.kind != "m":
