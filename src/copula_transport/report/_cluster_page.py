@@ -1,0 +1,124 @@
+"""What the page of a clustering shows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import Normalize
+
+from .._types import Array
+from ..clustering._choose_k import SIGNIFICANCE
+from ..clustering._estimator import CopulaClustering
+from ..panel._panel import Panel
+from . import _pictures
+from ._arrange import arrange, landmark_labels, runs, spread_sample
+from ._charts import evidence_charts, series_map
+from ._html import column
+from ._pictures import MOST_IN_MATRIX, Picture
+from ._style import NEARNESS, colour, distance_range
+
+MOST_CLUSTERS = 40
+_MOST_LISTED, _MOST_TRACES = 12, 4
+
+
+def cluster_content(
+    model: CopulaClustering,
+    panel: Panel,
+    results: Mapping[str, Any],
+    explanation: Any,
+    stability: Any,
+) -> dict[str, Any]:
+    """The variables of ``cluster.html``."""
+    labels, landmarks = landmark_labels(model), model._solution.landmarks
+    names = [str(name) for name in model.distances_.index]
+    central = np.flatnonzero(model.members_["medoid"].to_numpy()[landmarks])
+    central = central[labels[central] < MOST_CLUSTERS]
+    chart = series_map(model.distances_.to_numpy(), labels, names, central)
+    evidence = model.evidence()
+    preparation = (model._levels or panel).notes
+    return {
+        "warnings": [note for note in results["notes"] if note not in preparation],
+        "results": results,
+        "k": model.n_clusters_,
+        "automatic": model.n_clusters == "auto",
+        "widest": evidence["eigengap"].idxmax() if len(evidence) else None,
+        "significant": bool((evidence["p_value"] <= SIGNIFICANCE).any()),
+        "significance": SIGNIFICANCE,
+        "evidence": evidence_charts(evidence, model.n_clusters_) if len(evidence) else [],
+        "stability": stability and dict(stability.overall),
+        "agreement": model.agreement(panel.labels)["ari"].dropna().to_dict(),
+        "clusters": [
+            _cluster(model, panel, about, stability)
+            for about in explanation.clusters[:MOST_CLUSTERS]
+        ],
+        "matrix": _matrix(model, labels, names),
+        "map": {**chart, "rows": landmarks.tolist()},
+        "table": _members(model, panel, stability),
+    }
+
+
+def _matrix(model: CopulaClustering, labels: Array, names: list[str]) -> Picture:
+    shown = spread_sample(labels, MOST_IN_MATRIX)
+    distances = model.distances_.to_numpy()[np.ix_(shown, shown)]
+    tree = arrange(distances, labels[shown], model.algorithm_)
+    scale = Normalize(*distance_range(distances))
+    ordered = labels[shown][tree.order]
+    return {
+        **_pictures.matrix(distances, [names[i] for i in shown], tree, NEARNESS, scale),
+        "runs": runs(ordered),
+        "clusters": ordered.tolist(),
+    }
+
+
+def _cluster(model: CopulaClustering, panel: Panel, about: Any, stability: Any) -> dict[str, Any]:
+    group = model.members_[model.labels_ == about.cluster]
+    typical = group.sort_values(["medoid", "silhouette"], ascending=False, kind="stable").index
+    features = []
+    for feature in about.features:
+        masses = [copula.mass for copula in (feature.centre, feature.rest) if copula is not None]
+        features.append({"name": feature.name, "copulas": _pictures.copulas(masses)})
+    known = None if panel.labels is None else panel.labels.reindex(group.index).value_counts()
+    return {
+        "number": about.cluster,
+        "size": len(group),
+        "summary": about.summary,
+        "members": [str(name) for name in typical[:_MOST_LISTED]],
+        "silhouette": group["silhouette"].mean(),
+        "stability": stability and stability.clusters.loc[about.cluster].dropna().to_dict(),
+        "labels": [] if known is None else list(known[known > 0].head(3).items()),
+        "features": features,
+        "traces": _traces(model, panel, list(typical[:_MOST_TRACES])),
+    }
+
+
+def _traces(model: CopulaClustering, panel: Panel, typical: list[Any]) -> list[Picture]:
+    """Some channels of the medoid or, where series are compared whole, some typical series."""
+    d = len(panel.channels)
+    if model.by_ == "inter" or d == 1:
+        wanted = [(name, d // 2) for name in typical]
+    else:
+        channels = np.linspace(0, d - 1, min(d, _MOST_TRACES)).round().astype(int)
+        wanted = [(typical[0], channel) for channel in channels]
+    traces = [_pictures.trace(panel, panel.position(name), channel) for name, channel in wanted]
+    return traces if d > 1 else [{**one, "channel": ""} for one in traces]
+
+
+def _members(model: CopulaClustering, panel: Panel, stability: Any) -> dict[str, Any]:
+    members = model.members_
+    columns = [
+        column("Series", [str(name) for name in members.index]),
+        column("Cluster", members["cluster"], "cluster"),
+    ]
+    if model.n_clusters_ > 1:
+        columns.append(column("Silhouette", members["silhouette"], "fixed"))
+    if stability is not None:
+        columns.append(column("Stability", stability.series.mean(axis=1), "fixed"))
+    if panel.labels is not None:
+        columns.append(column("Known label", panel.labels.reindex(members.index)))
+    role = np.select([members["outlier"], members["medoid"]], ["outlier", "most typical"], "")
+    order = np.lexsort((-members["silhouette"], ~members["medoid"], members["cluster"]))
+    return {
+        "columns": [*columns, column("Note", role)],
+        "order": order.tolist(),
+        "colours": [colour(cluster) for cluster in range(model.n_clusters_)],
+    }
