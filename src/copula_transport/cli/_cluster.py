@@ -14,7 +14,7 @@ examples:
 --out receives labels.csv, distances.csv, run.json, report.html and model.npz.
 """
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING, Any
 
 from ._input import add_input_options, load_panel
@@ -53,7 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--transform",
         choices=["auto", "none", "diff", "log"],
         default="auto",
-        help="take differences or log changes first (default: auto, if the series look like levels)",
+        help="take differences or log changes first (default: auto, if they look like levels)",
     )
     add(
         "--views",
@@ -78,6 +78,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--remove-market", action="store_true", help="for inter, remove the common factor first")
     add("--unsigned", action="store_true", help="for inter, put opposite movers together")
+    add(
+        "--stability",
+        action=BooleanOptionalAction,
+        help="test whether the clusters survive resampling, halves of the period and dropped "
+        "series. It costs about 20 fits (default: only for small collections)",
+    )
     add_input_options(parser)
     add_run_options(parser)
 
@@ -85,15 +91,21 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     """Read, cluster, and write the results."""
     with job(args) as folder:
+        from ..clustering._stability import is_cheap
         from ..panel._usable import leave_out_unusable
         from ..report._clusters import cluster_results, summary, write_clusters
 
         least = 2 if args.k == "auto" else args.k
         panel = leave_out_unusable(load_panel(args), least=least)
         model = _model(args).fit(panel)
-        results = cluster_results(model, panel)
+        wanted = args.stability
+        if wanted is None:
+            wanted = is_cheap(model._space, model._solution, panel)
+        stability = model.stability() if wanted and model.n_clusters_ > 1 else None
+        explanation = model.explain()
+        results = cluster_results(model, panel, explanation, stability)
         if folder:
-            write_clusters(folder, model, panel, _settings(args), results)
+            write_clusters(folder, model, panel, _settings(args), results, explanation, stability)
     emit(args, summary(results, args.out), results)
 
 

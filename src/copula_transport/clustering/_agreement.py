@@ -22,7 +22,7 @@ from ._spaces import IntraSpace, Space
 def agreement(
     space: Space, solution: Solution, levels: Panel | None, known: pd.Series | None
 ) -> pd.DataFrame:
-    """The ARI and AMI with a correlation clustering (given ``levels``) and with ``known`` labels."""
+    """The ARI and AMI with a correlation clustering (given ``levels``), and ``known`` labels."""
     labels, landmarks, rows = solution.labels, solution.landmarks, {}
     if levels is not None:
         # Any two methods agree on one cluster, and on a cluster for each series.

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Hashable, Mapping, Sequence
+from html import escape
 from typing import Any, Self
 
 import numpy as np
@@ -23,13 +24,16 @@ from ._outliers import NEIGHBOURS, are_outliers
 from ._settings import Settings, with_channels
 from ._solution import Solution, distance_blocks, solve, vote
 from ._spaces import IntraSpace, Space
+from ._stability import Stability, stability
+from ._summary import as_text, describe
 
 
 class CopulaClustering(ClusterMixin, BaseEstimator):
     """Cluster series by how their channels move (intra) or how they move together (inter).
 
     Nothing is random: the same series give the same clusters, with the same numbers, in any
-    order and on any number of workers.
+    order and on any number of workers. Printing a fitted model summarises its clusters;
+    `stability`, `agreement` and `explain` say how far to trust them and what they mean.
 
     Parameters
     ----------
@@ -105,6 +109,17 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         return collection_tags(super().__sklearn_tags__())
+
+    def __str__(self) -> str:
+        return as_text(describe(self)) if hasattr(self, "labels_") else repr(self)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """A notebook shows the clusters above scikit-learn's diagram of the parameters."""
+        bundle = super()._repr_mimebundle_(**options)
+        if hasattr(self, "labels_"):
+            bundle["text/plain"] = f"{self!r}\n{self}"
+            bundle["text/html"] = f"<pre>{escape(str(self))}</pre>{bundle.get('text/html', '')}"
+        return bundle
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster a collection of series (see `as_panel`). ``y`` is ignored."""
@@ -196,6 +211,21 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         return tree(
             self._solution.distances, self.algorithm_ if self.algorithm_ in LINKAGES else "ward"
         )
+
+    def stability(self, *, n_resamples: int = 20, rng: Any = 0) -> Stability:
+        """How well each cluster and series survives block resampling, halves and dropped series.
+
+        Each run keeps the fitted k, weights and algorithm. All runs together cost about as much
+        as ``n_resamples`` fits.
+
+        Parameters
+        ----------
+        n_resamples : int
+            The runs of resampling, and of dropping.
+        rng : int or numpy.random.Generator
+        """
+        levels, count = self._series("test its stability"), check_count("n_resamples", n_resamples)
+        return stability(self._space, self._solution, levels, count, rng, self.n_jobs)
 
     def explain(self, *, top: int = 3) -> Explanation:
         """Each cluster's medoid, and the ``top`` copulas that set it apart, with their centres."""

@@ -1,7 +1,7 @@
 """What sets each cluster apart, by name and in plain words."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 import numpy as np
@@ -97,11 +97,13 @@ def explain(
     space: Space, levels: Panel, labels: Array, medoids: Sequence[Hashable], top: int
 ) -> Explanation:
     """Describe every cluster from a bounded sample, chosen by rank hash and not by position."""
+    if all(str(name).isdecimal() for name in levels.channels):  # "1 with 2" would not read well.
+        levels = replace(levels, channels=[f"channel {name}" for name in levels.channels])
     order = np.argsort(space.fingerprints(), kind="stable")
     sample: Sample = (
         IntraSample(space, levels, labels, order)
         if isinstance(space, IntraSpace)
-        else InterSample(space, labels, order)
+        else InterSample(space, levels.channels, labels, order)
     )
     clusters = []
     for cluster, medoid in enumerate(medoids):

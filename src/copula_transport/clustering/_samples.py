@@ -1,5 +1,6 @@
 """The named copulas of a few series of each cluster: the material of an explanation."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
 
@@ -101,8 +102,9 @@ class InterSample:
     Each is symmetrised, since neither series of a pair comes first.
     """
 
-    def __init__(self, space: InterSpace, labels: Array, order: Array) -> None:
-        channels = space.series.channels
+    def __init__(
+        self, space: InterSpace, channels: Sequence[Hashable], labels: Array, order: Array
+    ) -> None:
         self.shown = ["inter"]
         self.names = [f"{name} of two series" for name in channels]
         if len(channels) == 1:
