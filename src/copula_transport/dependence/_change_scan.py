@@ -1,0 +1,111 @@
+"""Scan a sequence of blocks' scores for a change, against the same blocks in random orders."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._jit import kernel
+from .._types import Array, Floats
+from ._local_copulas import known_mean
+
+# The fewest blocks on each side of a change.
+MARGIN = 2
+# A pair that is absent for long would be noisier in one period than in another.
+_LEAST_COVERAGE = 0.9
+
+
+class Scan(NamedTuple):
+    """The p-value of a stretch, and the first block after its clearest change."""
+
+    p_value: float
+    cut: int
+
+
+def well_covered(scores: Array) -> Array:
+    """Which pairs have a score in nearly as many blocks as any pair has."""
+    counts = (~np.isnan(scores[..., 0])).sum(axis=0)
+    return counts >= max(_LEAST_COVERAGE * counts.max(), 1)
+
+
+def standardised(scores: Array) -> Floats:
+    """Each score less its mean over the blocks, in standard deviations; 0 where it is missing."""
+    centred = scores - known_mean(scores)
+    spread = np.sqrt(known_mean(centred**2))
+    return np.nan_to_num(centred / np.where(spread > 1e-7, spread, np.inf))
+
+
+def scan(scores: Array, n_resamples: int, rng: np.random.Generator) -> Scan:
+    """Test ``(blocks, pairs, terms)`` scores for any change.
+
+    Five CUSUM statistics look for a step or a passing episode, in the strength or in the shape
+    of all pairs, and for a step in the strength of any one pair. The largest, once each is
+    standardised, is compared with the largest in each random order. So the p-value allows for
+    the search over dates, pairs and kinds of change.
+    """
+    scores = scores[:, well_covered(scores)]
+    blocks = np.flatnonzero(~np.isnan(scores[..., 0]).all(axis=1))
+    n = len(blocks)
+    if n < 2 * MARGIN:
+        return Scan(1.0, 0)
+    z = standardised(scores[blocks])
+    strength, shape = np.ascontiguousarray(z[..., 0]), z[..., 1:].reshape(n, -1)
+    orders = np.tile(np.arange(n), (n_resamples + 1, 1))
+    orders[1:] = rng.permuted(orders[1:], axis=1)
+    grams = [part @ part.T for part in (strength, shape)]
+    # A few orders at a time, so that Ctrl-C is heard.
+    batches = np.array_split(orders, 1 + len(orders) * n * (n + z.shape[1]) // 10**8)
+    found = [
+        [*(_joint_cusums(gram, batch) for gram in grams), _single_cusum(strength, batch)]
+        for batch in batches
+    ]
+    heights, cuts = np.concatenate([np.concatenate(parts, axis=2) for parts in found], axis=1)
+    spread = heights.std(axis=0)
+    heights = (heights - heights.mean(axis=0)) / np.where(spread > 1e-9, spread, np.inf)
+    largest = heights.max(axis=1)
+    cut = int(cuts[0, heights[0].argmax()])
+    return Scan(float(np.mean(largest >= largest[0] - 1e-9)), int(blocks[cut]))
+
+
+@kernel
+def _joint_cusums(gram: Floats, orders: Array) -> Floats:
+    """Heights and cuts, ``(2, orders, 2)``, of the best step and the best episode.
+
+    The scores are centred, so the contrast of a run of blocks with the rest is the squared norm
+    of its sum: the sum of a square of their Gram matrix, whatever the number of pairs.
+    """
+    n = len(gram)
+    found = np.zeros((2, len(orders), 2))
+    sums = np.zeros((n + 1, n + 1))
+    for r, order in enumerate(orders):
+        for i in range(n):
+            row = 0.0
+            for j in range(n):
+                row += gram[order[i], order[j]]
+                sums[i + 1, j + 1] = sums[i, j + 1] + row
+        for i in range(MARGIN, n - MARGIN + 1):
+            step = sums[i, i] / (i * (n - i))
+            if step > found[0, r, 0]:
+                found[0, r, 0], found[1, r, 0] = step, i
+            for j in range(i + MARGIN, n - MARGIN + 1):
+                episode = (sums[i, i] + sums[j, j] - 2 * sums[i, j]) / ((j - i) * (n - j + i))
+                if episode > found[0, r, 1]:
+                    # Cut on the side with more blocks; the other end is found in what remains.
+                    found[0, r, 1], found[1, r, 1] = episode, i if i > n - j else j
+    return found
+
+
+@kernel
+def _single_cusum(scores: Floats, orders: Array) -> Floats:
+    """The height and cut, ``(2, orders, 1)``, of the best step in any one column."""
+    n = len(scores)
+    found = np.zeros((2, len(orders), 1))
+    for r, order in enumerate(orders):
+        sums = np.zeros(scores.shape[1])
+        for i in range(1, n - MARGIN + 1):
+            top = 0.0
+            for column in range(len(sums)):
+                sums[column] += scores[order[i - 1], column]
+                top = max(top, sums[column] ** 2)
+            if i >= MARGIN and top / (i * (n - i)) > found[0, r, 0]:
+                found[0, r, 0], found[1, r, 0] = top / (i * (n - i)), i
+    return found

@@ -1,0 +1,63 @@
+"""Once a change is found between two runs of blocks: on which row, and in which pairs."""
+
+from typing import Any
+
+import numpy as np
+
+from .._types import Array, Floats
+from ..transport._emd import paired_emd
+from ._local_copulas import LocalCopulas, known_mean, rank_correlation
+
+_PLACES_PER_BLOCK = 16
+_REACH = 3
+
+
+def locate(local: LocalCopulas, starts: Array, scores: Array, before: slice, after: slice) -> int:
+    """The row at which a sliding block stops resembling ``before`` more than ``after``."""
+    old, new, spread = _contrast(scores, before, after)
+    cut, half = starts[after.start], local.length // 2
+    # Stay short of the middle of each run, so that changes keep their order.
+    back, on = (
+        min(_REACH * local.length, (run.stop - run.start) * half - 1) for run in (before, after)
+    )
+    rows = np.arange(cut - back, cut + on, max(local.length // _PLACES_PER_BLOCK, 1))
+    weights = (new - old) / spread**2
+    leaning = [
+        np.nansum((local.scores(row[None] - half)[0] - (old + new) / 2) * weights) for row in rows
+    ]
+    return int(rows[np.append(0, np.cumsum(leaning[:-1])).argmin()])
+
+
+def changed_pairs(
+    local: LocalCopulas, starts: Array, scores: Array, before: slice, after: slice, top: int
+) -> tuple[tuple[str, float, float], list[tuple[Any, ...]]]:
+    """The kind of change and the mean correlations; then the pairs that changed most.
+
+    Pairs are ordered by their change against their own noise, so a tight pair that loosens a
+    little can come before a loose one that wanders.
+    """
+    old, new, spread = _contrast(scores, before, after)
+    effects = np.nan_to_num((new - old) / spread) ** 2
+    known = np.flatnonzero(~np.isnan(new - old)[:, 0])
+    most = known[np.argsort(-effects[known].sum(axis=1), kind="stable")[:top]]
+    kind = "shape" if effects[most].sum(axis=0).argmax() else "strength"
+    masses = [_mean_copulas(local, starts[run]) for run in (before, after)]
+    earlier, later = (rank_correlation(side) for side in masses)
+    distances = paired_emd(masses[0][most], masses[1][most])
+    rows = zip(*local.pairs[most].T, earlier[most], later[most], distances, strict=True)
+    return (kind, earlier[known].mean(), later[known].mean()), list(rows)
+
+
+def _contrast(scores: Array, before: slice, after: slice) -> tuple[Floats, Floats, Floats]:
+    """The mean scores of two runs, and the spread of the blocks around them."""
+    old, new = known_mean(scores[before]), known_mean(scores[after])
+    residuals = np.concatenate([scores[before] - old, scores[after] - new])
+    return old, new, np.maximum(np.sqrt(known_mean(residuals**2)), 1e-7)
+
+
+def _mean_copulas(local: LocalCopulas, starts: Array) -> Floats:
+    total, counts = np.zeros(1), np.zeros(1)
+    for start in starts:
+        masses = local.masses(start, local.pairs)
+        total, counts = total + np.nan_to_num(masses), counts + ~np.isnan(masses[:, :1, :1])
+    return total / np.where(counts, counts, np.nan)

@@ -1,0 +1,135 @@
+"""The target dependence coefficient through time."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._errors import InputError, LimitError
+from .._types import Array
+from ..copulas._targets import DEFAULT_TARGETS
+from ..panel._changes import Resolved, plan_changes
+from ..panel._convert import as_pair, as_panel
+from ..panel._timeline import channels_as_series, timed, window_rows
+from ..panel._usable import check_usable
+from ._tdc_matrix import tdc_matrix
+
+MAX_VALUES = 50_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RollingTDC:
+    """The result of `rolling_tdc`.
+
+    Each frame has a row per window, dated at its last row so that it looks only back, and a
+    column per pair ``(x, y)``.
+
+    Attributes
+    ----------
+    value, target, n_rows : DataFrame
+        As in `tdc`. The value is NaN where a pair shares too few rows or is constant on them.
+    signed : DataFrame
+        The signed value behind `tdc_matrix`'s distance: negative for opposite movers.
+    notes : tuple of str
+        What was done to the data.
+    """
+
+    value: pd.DataFrame
+    signed: pd.DataFrame
+    target: pd.DataFrame
+    n_rows: pd.DataFrame
+    notes: tuple[str, ...]
+
+    @property
+    def mean(self) -> pd.Series:
+        """For each window, the mean value of the pairs that have one."""
+        return self.value.mean(axis=1).rename("mean_tdc")
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each window and pair."""
+        keys = self.value.index.to_frame(index=False).merge(
+            self.value.columns.to_frame(index=False), how="cross"
+        )
+        fields = ("value", "signed", "target", "n_rows")
+        return keys.assign(**{name: getattr(self, name).to_numpy().ravel() for name in fields})
+
+    def __repr__(self) -> str:
+        table = self.value.to_string(max_rows=10, max_cols=6, float_format="{:.3f}".format)
+        title = "Rolling TDC: {} windows x {} pairs".format(*self.value.shape)
+        return "\n".join([title, table, *self.notes])
+
+
+def rolling_tdc(
+    X: Any,
+    y: Any = None,
+    *,
+    window: int | str,
+    step: int | str | None = None,
+    targets: Any = DEFAULT_TARGETS,
+    forget: Any = None,
+    bins: int | None = None,
+    transform: str | None = "none",
+    n_jobs: int | None = -1,
+) -> RollingTDC:
+    """The `tdc` of every pair of series in each window, ranked within the window.
+
+    Parameters
+    ----------
+    X : collection of series
+        As in `tdc_matrix`. The channels of a lone series are compared with each other.
+    y : series, optional
+        If given, X is one series too, and the result has one pair.
+    window, step : int or str
+        As in `Panel.windows`. They count changes, if changes are taken.
+    targets, forget, bins, n_jobs
+        As in `tdc_matrix`.
+    transform : {"none", "auto", "diff", "log"}
+        Prices and spreads need changes. "auto" decides once, for all windows.
+
+    Examples
+    --------
+    >>> import numpy as np, copula_transport as ct
+    >>> x = np.random.default_rng(0).normal(size=200)
+    >>> y = np.concatenate([x[:100], -x[100:]])
+    >>> ct.rolling_tdc(x, y, window=100).signed["x", "y"].tolist()
+    [1.0, -1.0]
+    """
+    panel = check_usable(as_panel(X) if y is None else as_pair(X, y))
+    levels, kind = plan_changes(timed(panel), transform)
+    levels = channels_as_series(levels)
+    if len(levels) < 2:
+        raise InputError("A rolling TDC needs two series, or one with two channels.")
+    time, table = levels.joined()
+    lead = int(kind != "none")
+    lows, highs, notes = window_rows(time[lead:], window, step)
+    first, second = np.triu_indices(len(levels), 1)
+    if len(lows) * len(first) > MAX_VALUES:
+        raise LimitError(
+            f"{len(lows):,} windows of {len(first):,} pairs make {len(lows) * len(first):,} "
+            f"values; the limit is {MAX_VALUES:,}. Use a longer step, or fewer series."
+        )
+    found: dict[str, list[Array]] = {"value": [], "distance": [], "target": [], "n_rows": []}
+    for low, high in zip(lows, highs + lead, strict=True):
+        matrix = tdc_matrix(
+            replace(levels, values=list(table[..., low:high]), times=None),
+            targets=targets,
+            forget=forget,
+            bins=bins,
+            transform=Resolved(kind),
+            unusable="nan",
+            n_jobs=n_jobs,
+        )
+        for name, rows in found.items():
+            rows.append(getattr(matrix, name).to_numpy()[first, second])
+    names = pd.Index(levels.names, tupleize_cols=False)
+    pairs = pd.MultiIndex.from_arrays([names[first], names[second]], names=["x", "y"])
+    ends = time[highs + lead - 1].rename("end")
+    value, distance, target, n_rows = (
+        pd.DataFrame(np.array(rows), ends, pairs) for rows in found.values()
+    )
+    if empty := int(np.isnan(value.to_numpy()).sum()):
+        notes += (
+            f"{empty:,} values are missing: the pair has too few rows there, or is constant.",
+        )
+    return RollingTDC(value, 1 - 2 * distance**2, target, n_rows, (*levels.notes, *notes))

@@ -1,0 +1,77 @@
+"""Regimes and change points on a timeline."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from ..clustering._regimes import Regimes
+    from ..dependence._rolling import RollingTDC
+
+_MOST_TEXT_TICKS = 6
+
+
+def plot_regimes(
+    result: "Regimes", *, rolling: "RollingTDC | None" = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Draw regimes as bands of colour, change points as dashes, and each window's correlation.
+
+    Parameters
+    ----------
+    result : the result of `regimes`
+    rolling : the result of `rolling_tdc`, optional
+        Adds its mean over the pairs, at the end of each window.
+    ax : matplotlib.axes.Axes, optional
+        By default, a new figure.
+    """
+    from matplotlib import colormaps
+
+    if ax is None:
+        from matplotlib.pyplot import subplots
+
+        ax = subplots(figsize=(10, 4), layout="constrained")[1]
+    palette = colormaps["tab10" if result.n_regimes <= 10 else "tab20"]
+    place, unit = _axis(result.time, ax)
+    for regime, spells in result.periods.groupby("regime"):
+        label = f"regime {regime} ({result.table['share'][regime]:.0%})"
+        for start, end in zip(place(spells["start"]), place(spells["end"]), strict=True):
+            ax.axvspan(start, end, color=palette(regime % palette.N), alpha=0.3, lw=0, label=label)
+    starts, ends = place(result.windows["start"]), place(result.windows["end"])
+    ax.plot(
+        starts + (ends - starts) / 2,
+        result.windows["correlation"],
+        ".-",
+        color="0.1",
+        lw=1.2,
+        ms=4,
+        label="rank correlation",
+    )
+    if rolling is not None:
+        ax.plot(place(rolling.mean.index), rolling.mean, color="0.45", lw=1, label="trailing TDC")
+    for time in place(result.changes.table["time"]):
+        ax.axvline(time, color="0.1", ls="--", lw=0.9, label="change point")
+    handles, labels = ax.get_legend_handles_labels()
+    once = dict(zip(labels, handles, strict=True))
+    ax.legend(once.values(), once, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    ax.set(title=result.headline, xlabel=unit, ylabel="mean over pairs")
+    # A fixed foot keeps the noise of a steady series from looking like a story.
+    ax.set_ylim(min(ax.get_ylim()[0], 0), 1)
+    ax.margins(x=0)
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _axis(time: pd.Index, ax: "Axes") -> tuple[Any, str]:
+    """How to turn times into what Matplotlib draws, and the name of that axis."""
+    if isinstance(time, pd.PeriodIndex):
+        return lambda times: pd.PeriodIndex(times, dtype=time.dtype).to_timestamp(), ""
+    if time.dtype.kind == "m":
+        return lambda times: pd.TimedeltaIndex(times).total_seconds(), "seconds"
+    if time.dtype.kind in "Miuf":
+        return pd.Index, "" if time.dtype.kind == "M" else "time"
+    ticks = np.linspace(0, len(time) - 1, _MOST_TEXT_TICKS).astype(int)
+    ax.set_xticks(ticks, time[ticks].map(str), parse_math=False)
+    return time.get_indexer, ""
