@@ -43,6 +43,11 @@ def test_each_fault_is_found_in_its_own_series(frame):
     }
 
 
+def test_a_series_too_short_to_rank_is_still_described():
+    row = ct.inspect([[1, 2, 2, 3]]).table.iloc[0]
+    assert (row["rows"], row["ties"], row["stale"]) == (4, 0.5, 2)
+
+
 def test_clean_data_have_no_findings(rng):
     assert ct.inspect(rng.normal(size=(5, 3, 200))).summary().endswith("No findings.")
 

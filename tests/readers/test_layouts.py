@@ -293,6 +293,17 @@ def test_files_by_period_are_joined_end_to_end(write):
     assert ct.read(files, layout="wide")["a"]["value"].tolist() == A + A
 
 
+def test_files_that_overlap_need_a_decision(write):
+    frame = long_frame()
+    early, late = frame[:16], frame[12:].assign(spread=-1.0)
+    files = [write(p.to_csv(index=False), f"{i}.csv") for i, p in enumerate([early, late])]
+    with pytest.raises(ct.InputError, match="--duplicates"):
+        ct.read(files)
+    panel = ct.read(files, duplicates="last")
+    assert (panel["x"]["1Y"] == -1).tolist() == [False] * 3 + [True] * 3
+    assert "Dropped 2 repeated rows" in str(panel.notes)
+
+
 def test_compressed_files_and_archives(tmp_path):
     text = long_frame().to_csv(index=False)
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(text.encode()))

@@ -120,7 +120,12 @@ def inspect(X: Any) -> Inspection:
         {"rows": int, "missing": float, "ties": float, "stale": int, "levels": bool}
     )
     suspect = table.pop("frozen").to_numpy(bool)
-    findings = [*_faults(panel, unusable), *_quality(table, suspect), *_across_series(panel, table)]
+    alive = table["flat"].map(len) < len(panel.channels)
+    findings = [
+        *_faults(panel, unusable),
+        *_quality(table, alive, suspect),
+        *_across_series(panel, table),
+    ]
     return Inspection(panel, table, [finding for finding in findings if finding.series])
 
 
@@ -130,7 +135,8 @@ def _describe(panel: Panel, position: int, flat: list[int]) -> dict[str, Any]:
     span = series[:, known[0] : known[-1] + 1] if len(known) else series[:, :0]
     alive = np.delete(span, flat, axis=0)
     levels = bool(alive.size) and bool(looks_like_levels([alive]))
-    present = [values[~np.isnan(values)] for values in alive]
+    described = alive if len(alive) else span[~np.isnan(span).all(axis=1)]
+    present = [values[~np.isnan(values)] for values in described]
     runs = [_runs(values) for values in present]
     ranked = [changes(values, "diff") if levels else values for values in present]
     return {
@@ -138,8 +144,8 @@ def _describe(panel: Panel, position: int, flat: list[int]) -> dict[str, Any]:
         "last": time[known[-1]] if len(known) else None,
         "rows": span.shape[1],
         "missing": np.isnan(span).mean() if span.size else 1.0,
-        "ties": np.mean([_tied_share(values) for values in ranked]) if ranked else 1.0,
-        "stale": max((int(lengths.max()) for lengths in runs), default=len(known)),
+        "ties": np.mean([_tied_share(values) for values in ranked]) if ranked else 0.0,
+        "stale": max((int(lengths.max()) for lengths in runs), default=0),
         "flat": [panel.channels[channel] for channel in flat],
         "levels": levels,
         "frozen": any(map(_frozen, runs)),
@@ -178,9 +184,7 @@ def _faults(panel: Panel, unusable: dict[int, dict[int, str]]) -> Iterator[Findi
     )
 
 
-def _quality(table: pd.DataFrame, frozen: Array) -> Iterator[Finding]:
-    alive = (table["ties"] < 1) | (table["flat"].map(len) == 0)
-
+def _quality(table: pd.DataFrame, alive: pd.Series, frozen: Array) -> Iterator[Finding]:
     def finding(kind: str, mask: Any, problem: str, remedy: str) -> Finding:
         names = list(table.index[mask & alive])
         return Finding(kind, names, f"{problem}: {listing(names, 5)}.", remedy)

@@ -93,6 +93,11 @@ def _stacked(parts: list[Part], options: Options, notes: list[str]) -> tuple[Pan
     elif recurs:
         notes.append("Series that recur in several files or sheets were joined end to end.")
     joined = [_end_to_end(own, options) for own in pieces.values()]
+    rows = sum(int(part.panel.lengths.sum()) for part in parts)
+    if dropped := rows - sum(len(times) for _, times in joined):
+        notes.append(
+            f"Dropped {dropped:,} repeated rows, keeping the {options.duplicates} of each."
+        )
     labels = {
         name: part.panel.labels.iloc[i]
         for name, ((part, i), *_) in pieces.items()
