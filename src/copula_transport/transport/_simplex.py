@@ -103,7 +103,7 @@ def _solve(
                 clean += 1
                 continue
             at = first + uint64(worst % _BLOCK)
-            tail, head, carried = at, at + stride, spare[i, row + at] * quantum
+            tail, head, carried = at, at + stride, int64(spare[i, row + at]) * quantum
             if level[tail] - level[head] < low[row + at]:
                 tail, head, carried = head, tail, -carried
             spare[i, row + at], low[row + at], high[row + at] = 0, -1, 1

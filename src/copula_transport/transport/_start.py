@@ -125,7 +125,7 @@ def _plant(
             for v in range(cells - stride):
                 outflow[v + stride] -= spare[i, first + v]
         for v in range(cells):
-            flow[i, v] = int64(supplies[i, v] * scale) - outflow[v] * quantum
+            flow[i, v] = int64(supplies[i, v] * scale) - int64(outflow[v]) * quantum
         for back in range(one, cells):
             v = uint64(joined[i, cells - back])
             above, amount = parent[i, v], flow[i, v]
