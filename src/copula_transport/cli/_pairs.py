@@ -15,7 +15,7 @@ With --out, the whole table is written to pairs.csv, and the settings to run.jso
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from ._input import add_input_options, load_panel
+from ._input import add_input_options, input_settings, load_panel
 from ._options import add_run_options, emit, job
 
 if TYPE_CHECKING:
@@ -95,7 +95,8 @@ def run(args: argparse.Namespace) -> None:
         results = _results(table, args.alpha, args.top)
         if folder:
             write_csv(table, folder / "pairs.csv")
-            write_run(folder, "pairs", {"paths": args.paths, **options}, panel, results)
+            settings = {"paths": args.paths, **input_settings(args), **options}
+            write_run(folder, "pairs", settings, panel, results)
     data = {**results, "notes": panel.notes, "left_out": panel.left_out}
     emit(args, _summary(panel, results, args), data)
 

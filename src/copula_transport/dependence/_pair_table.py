@@ -7,10 +7,9 @@ import pandas as pd
 
 from .._errors import InputError, LimitError, check_choice
 from .._types import Array, Floats
-from ..copulas._empirical import check_bins
 from ..copulas._targets import DEFAULT_TARGETS
 from ..pairwise._tiles import fill_matrix
-from ..panel._changes import plan_changes
+from ..panel._changes import Resolved, plan_changes
 from ..panel._convert import as_panel
 from ..panel._panel import Panel
 from ._pair_tests import pair_tests_tile
@@ -72,13 +71,17 @@ def pair_table(
     """
     check_choice("fdr", fdr, ("bh", "by"))
     aim = Aim.at(targets)
-    symmetric = make_scorer(targets, forget, check_bins(bins)).symmetric
-    given = _check_size(as_panel(X))
-    panel, kind = plan_changes(given, transform)
+    symmetric = make_scorer(targets, forget, bins).symmetric
+    panel, kind = plan_changes(_check_size(as_panel(X)), transform)
     matrix = tdc_matrix(
-        given, targets=targets, forget=forget, bins=bins, transform=kind, unusable="nan",
+        panel,
+        targets=targets,
+        forget=forget,
+        bins=bins,
+        transform=Resolved(kind),
+        unusable="nan",
         n_jobs=n_jobs,
-    )  # fmt: skip
+    )
     series = align(panel, kind)
     tests = fill_matrix(
         pair_tests_tile,
