@@ -95,8 +95,10 @@ def run(args: Namespace) -> None:
         from ..panel._usable import leave_out_unusable
         from ..report._clusters import cluster_results, summary, write_clusters
 
-        least = 2 if args.k == "auto" else args.k
-        panel = leave_out_unusable(load_panel(args), least=least)
+        panel = load_panel(args)
+        # Blame an unusable series only if it alone keeps k out of reach.
+        least = 2 if args.k == "auto" or args.k > len(panel) else args.k
+        panel = leave_out_unusable(panel, least=least)
         model = _model(args).fit(panel)
         wanted = args.stability
         if wanted is None:

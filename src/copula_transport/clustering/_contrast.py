@@ -9,8 +9,8 @@ from .._types import Array, Floats
 from ..copulas._empirical import Copula
 from ..transport._barycentre import barycentre_mass
 
-# Rank correlation is the measure that readers know, so another must be clearly more telling.
-_PREFERENCE_FOR_CORRELATION = 1.5
+# Readers know correlation and tails, so another measure must be clearly more telling.
+_FAMILIARITY = {"rank correlation": 2.5, "lower tail": 2.0, "upper tail": 2.0}
 _LEAST_SPREAD = 0.02
 _DIRECTIONS = {
     "rank correlation": ("higher rank correlation", "lower rank correlation"),
@@ -92,8 +92,7 @@ def contrast(
             / np.sqrt(inside[key].var() + outside[key].var() + _LEAST_SPREAD**2)
             for key in inside
         }
-        gaps["rank correlation"] *= _PREFERENCE_FOR_CORRELATION
-        measure = max(gaps, key=gaps.__getitem__)
+        measure = max(gaps, key=lambda key: gaps[key] * _FAMILIARITY.get(key, 1.0))
     means = float(inside[measure].mean()), float(outside[measure].mean())
     return Feature(name, view, float(effect), measure, *means, own, others)
 

@@ -18,6 +18,7 @@ from ._spaces import IntraSpace, Space
 # Each copula shown discounts the next of its view, which tends to say the same thing.
 _REPEAT_DISCOUNT = 0.75
 _CLEAR_EFFECT = 0.5
+_STRONG_CORRELATION = 0.2
 
 Sample = IntraSample | InterSample
 
@@ -145,8 +146,9 @@ def _intra_summary(features: list[Feature]) -> str:
     if not features:
         return "Its channels share too few rows to be described in pairs."
     if np.isnan(features[0].outside):
-        links = "; ".join(f"{one.name}, {one.difference}" for one in features[:2])
-        return f"The strongest links are {links}."
+        strong = [one for one in features[:2] if abs(one.inside) >= _STRONG_CORRELATION]
+        links = "; ".join(f"{one.name}, {one.difference}" for one in strong)
+        return f"Most strongly linked: {links}." if strong else "No rank correlation stands out."
     clear = [one for one in features[:2] if one.effect >= _CLEAR_EFFECT]
     if not clear:
         return "No single copula sets it clearly apart."

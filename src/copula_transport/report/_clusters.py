@@ -52,6 +52,8 @@ def write_clusters(
     stability: Stability | None,
 ) -> None:
     """Write ``labels.csv``, ``distances.csv``, ``run.json``, ``model.npz`` and ``report.html``."""
+    from ._page import write_cluster_report
+
     table = model.members_.copy()
     if stability is not None:
         table = table.join(stability.series.add_prefix("stays_"))
@@ -63,6 +65,15 @@ def write_clusters(
     write_csv(model.distances_, folder / "distances.csv", index=True)
     write_run(folder, "cluster", settings, replace(panel, notes=model.notes_), results)
     model.save(folder / "model.npz")
+    write_cluster_report(
+        folder / "report.html",
+        model,
+        panel,
+        settings=settings,
+        results=results,
+        explanation=explanation,
+        stability=stability,
+    )
 
 
 def summary(results: Mapping[str, Any], out: Path | None) -> str:
