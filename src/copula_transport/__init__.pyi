@@ -31,6 +31,8 @@ from .pairwise._checkpoint import checkpoint as checkpoint
 from .pairwise._progress import progress as progress
 from .panel._changes import take_changes as take_changes
 from .panel._convert import as_panel as as_panel
+from .panel._inspect import Finding as Finding
+from .panel._inspect import Inspection as Inspection
 from .panel._inspect import inspect as inspect
 from .panel._panel import Panel as Panel
 from .panel._simulate import simulate_cds as simulate_cds

@@ -11,7 +11,7 @@ from ._graph import affinities
 LINKAGES = ("ward", "average", "complete", "single")
 ALGORITHMS = ("auto", "spectral", *LINKAGES, "kmedoids", "kmeans")
 _SMALLEST_GRAPH_CLUSTER = 4
-_WELL_SEPARATED = 0.5
+WELL_SEPARATED = 0.5
 _DIFFUSION_STEPS = 4
 
 
@@ -36,7 +36,7 @@ def partition(distances: Floats, k: int, algorithm: str) -> tuple[Array, str]:
         return ward, "ward"
     spectral = _spectral(distances, k)
     by_ward, by_graph = (silhouettes(distances, labels).mean() for labels in (ward, spectral))
-    return (ward, "ward") if by_ward > max(by_graph, _WELL_SEPARATED) else (spectral, "spectral")
+    return (ward, "ward") if by_ward > max(by_graph, WELL_SEPARATED) else (spectral, "spectral")
 
 
 def tree(distances: Floats, method: str) -> Floats:

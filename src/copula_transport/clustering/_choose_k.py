@@ -1,74 +1,80 @@
 """How many clusters there are, if any."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import linkage
-from scipy.linalg import eigh, eigvalsh
+from scipy.linalg import eigvalsh
 
 from .._types import Array, Floats
-from ._algorithms import cut, silhouettes, tree
+from ._algorithms import WELL_SEPARATED, cut, silhouettes, tree
 from ._graph import affinities
+from ._one_group import tightness
 
 MAX_AUTOMATIC_K = 40
 SIGNIFICANCE = 0.01
-_ROTATIONS = 299
-_MOST_TESTED, _MOST_AXES = 120, 30
+# Structure that is significant but faint counts only if the evidence is overwhelming.
+_VISIBLE_SILHOUETTE, _OVERWHELMING_SCORE = 0.1, 8
+_MOST_REFINED, _MOST_ADDED, _MUCH_BETTER = 12, 4, 1.4
 
 
 def evidence_for_k(distances: Floats) -> pd.DataFrame:
-    """For each candidate k: the eigengap, the silhouette, and a p-value against one group."""
-    n = len(distances)
-    ks = np.arange(2, min(MAX_AUTOMATIC_K, n // 2) + 1)
-    columns: dict[str, Sequence[float] | Array] = {"eigengap": [], "silhouette": [], "p_value": []}
+    """For each k: the eigengap, Ward's silhouette, and a score and p-value against one group."""
+    ks = np.arange(2, min(MAX_AUTOMATIC_K, len(distances) // 2) + 1)
+    evidence = pd.DataFrame(index=pd.Index(ks, name="k"))
+    evidence["eigengap"] = _eigengaps(distances, ks)
+    return evidence.join(_against_one_group(distances, ks))
+
+
+def best_k(distances: Floats, evidence: pd.DataFrame, labels_for: Callable[[int], Array]) -> int:
+    """One without clear structure; else the k with the widest eigengap, or one near it.
+
+    The widest gap marks the coarsest level of nested groups. So if a few more clusters leave
+    no structure inside any of them, that complete account is preferred. So is one with fewer
+    clusters and a much better silhouette, since a small graph can show gaps by chance.
+    """
+    if not _has_structure(evidence, _VISIBLE_SILHOUETTE):
+        return 1
+    widest = int(evidence["eigengap"].idxmax())
+
+    @cache
+    def is_one_group(members: tuple[int, ...]) -> bool:
+        ks = np.arange(2, min(4, len(members) // 3) + 1)
+        inside = _against_one_group(distances[np.ix_(members, members)], ks)
+        return not _has_structure(inside, _VISIBLE_SILHOUETTE / 2)
+
+    silhouette = evidence["silhouette"]
+    for k in evidence.loc[: min(widest + _MOST_ADDED, _MOST_REFINED)].index:
+        if k < widest and silhouette[k] < max(_MUCH_BETTER * silhouette[widest], WELL_SEPARATED):
+            continue
+        labels = labels_for(k)
+        largest_first = np.argsort(-np.bincount(labels), kind="stable")
+        if all(is_one_group(tuple(np.flatnonzero(labels == c))) for c in largest_first):
+            return k
+    return widest
+
+
+def _against_one_group(distances: Floats, ks: Array) -> pd.DataFrame:
+    table = pd.DataFrame(index=ks, columns=["silhouette", "score", "p_value"], dtype=float)
     if len(ks):
         merges = tree(distances, "ward")
-        columns = {
-            "eigengap": _eigengaps(distances, ks),
-            "silhouette": [silhouettes(distances, cut(merges, k)).mean() for k in ks],
-            "p_value": _rotation_p_values(distances, ks),
-        }
-    return pd.DataFrame(columns, pd.Index(ks, name="k"), dtype=float)
+        table["silhouette"] = [silhouettes(distances, cut(merges, k)).mean() for k in ks]
+        table["score"], table["p_value"] = tightness(distances, ks)
+    return table
 
 
-def best_k(evidence: pd.DataFrame) -> int:
-    """One, unless some k is significant; then the k with the widest eigengap."""
-    if not (evidence["p_value"] <= SIGNIFICANCE).any():
-        return 1
-    return int(evidence["eigengap"].idxmax())
+def _has_structure(table: pd.DataFrame, visible: float) -> bool:
+    clear = (table["silhouette"] >= visible) | (table["score"] >= _OVERWHELMING_SCORE)
+    return bool((clear & (table["p_value"] <= SIGNIFICANCE)).any())
 
 
 def _eigengaps(distances: Floats, ks: Array) -> Floats:
     """k loosely linked groups give the graph's Laplacian k small eigenvalues, then a jump."""
-    n = len(distances)
-    sizes = 2.0 ** np.floor(np.log2(np.clip(n / ks, 4, 16)))
+    sizes = 2.0 ** np.floor(np.log2(np.clip(len(distances) / ks, 4, 16)))
     gaps = np.empty(len(ks))
     for size in np.unique(sizes):
         laplacian = 1 - eigvalsh(affinities(distances, size))[::-1]
         own = ks[sizes == size]
         gaps[sizes == size] = (laplacian[own] - laplacian[own - 1]) / np.sqrt(laplacian[own])
     return gaps
-
-
-def _rotation_p_values(distances: Floats, ks: Array) -> Floats:
-    """Test for clusters against one Gaussian cloud of any shape, allowing for the search over k.
-
-    Given their principal variances, the coordinates of such a cloud are a uniformly random
-    orthogonal frame. So redrawing the frame gives an exact null, however few the series.
-    """
-    picked = np.unique(np.linspace(0, len(distances) - 1, _MOST_TESTED).astype(int))
-    squares = distances[np.ix_(picked, picked)] ** 2
-    means, n = squares.mean(axis=0), len(picked)
-    axes = min(n - 1, _MOST_AXES)
-    gram = (means + means[:, None] - means.mean() - squares) / 2
-    variances, frame = eigh(gram, subset_by_index=[n - axes, n - 1])
-    if variances[-1] <= 1e-18:
-        return np.ones(len(ks))
-    lengths = np.sqrt(np.maximum(variances, 1e-12 * variances[-1]))
-    draws = np.random.default_rng(0).standard_normal((_ROTATIONS, n, axes))
-    frames = np.linalg.qr(draws - draws.mean(axis=1, keepdims=True))[0]
-    heights = np.array([linkage(one * lengths, "ward")[:, 2] for one in (frame, *frames)])
-    scatter = np.log(np.cumsum(heights**2, axis=1)[:, n - 1 - ks] + 1e-300)
-    tightness = (scatter.mean(axis=0) - scatter) / np.maximum(scatter.std(axis=0), 1e-12)
-    return (tightness.max(axis=1)[:, None] >= tightness[0]).mean(axis=0)

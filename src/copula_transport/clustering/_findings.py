@@ -4,7 +4,7 @@ import numpy as np
 
 from .._errors import listing
 from .._types import Array, Floats
-from ..copulas._ranks import tie_share
+from ..copulas._ranks import rank_codes, tie_shares
 from ..panel._changes import with_changes
 from ..panel._panel import Panel
 from ._outliers import are_outliers
@@ -18,6 +18,8 @@ def findings(solution: Solution, levels: Panel, kind: str) -> list[str]:
     """Plain sentences on a lack of structure, outliers, duplicates and likely artefacts."""
     labels, n = solution.labels, len(solution.labels)
     notes = []
+    if solution.merged:
+        notes.append("Merged groups that differ only by tick size (share of ties) or length.")
     if solution.evidence is not None and not labels.any():
         reason = "one group explains the distances" if len(solution.evidence) else "too few series"
         notes.append(f"There is no clear structure: {reason}, so all form one cluster.")
@@ -36,7 +38,7 @@ def findings(solution: Solution, levels: Panel, kind: str) -> list[str]:
         notes.append("Identical series are in different clusters, to reach the number asked for.")
     sample = _some_of_each(labels)
     moves = with_changes(levels.take(sample), kind)
-    ties = np.array([tie_share(series) for series in moves.values])
+    ties = np.concatenate([tie_shares(rank_codes(series[None])) for series in moves.values])
     low, high = _explained_range(ties, labels[sample])
     if high - low > 0.05:
         notes.append(

@@ -31,7 +31,7 @@ def affinities(distances: Floats, cluster_size: float) -> Floats:
     regions do not take all the links. Links then fade with the rank of the neighbour.
     """
     n = len(distances)
-    scale = nearest_others(distances, int(np.clip(cluster_size / 2, 2, 20)))[1].mean(axis=1)
+    scale = nearest_others(distances, int(np.clip(cluster_size, 2, 40)))[1].mean(axis=1)
     scale = np.sqrt(np.maximum(scale, 1e-3 * scale.mean() + 1e-300))
     reach = np.clip(cluster_size / 4, 1, 5)
     columns, _ = nearest_others(distances / scale / scale[:, None], int(10 * reach))

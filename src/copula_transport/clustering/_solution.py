@@ -8,10 +8,11 @@ import pandas as pd
 
 from .._types import Array, Floats
 from ._algorithms import canonical_order, numbered, partition, silhouettes
+from ._artefacts import merge_artefacts
 from ._choose_k import best_k, evidence_for_k
 from ._graph import nearest, nearest_others
 from ._outliers import NEIGHBOURS, are_outliers, isolation
-from ._spaces import InterSpace, Space
+from ._spaces import InterSpace, IntraSpace, Space
 
 MAX_LANDMARKS = 2_000
 _ROWS_AT_ONCE = 2_048
@@ -29,6 +30,8 @@ class Solution:
         The ascending positions of the series in ``distances``.
     evidence : DataFrame or None
         For each k, if k was chosen automatically.
+    merged : bool
+        Whether the automatic k merged clusters that differ only by tick size or length.
     """
 
     labels: Array
@@ -38,6 +41,7 @@ class Solution:
     distances: Floats
     algorithm: str
     evidence: pd.DataFrame | None
+    merged: bool = False
 
 
 def solve(space: Space, n_clusters: int | str, algorithm: str, n_jobs: int | None) -> Solution:
@@ -52,6 +56,9 @@ def solve(space: Space, n_clusters: int | str, algorithm: str, n_jobs: int | Non
     usual = gaps[:, :1].sum(axis=1)
     scores = isolation(neighbours, gaps, usual)
     found, used, evidence = cluster_matrix(core, distances, n_clusters, algorithm, scores, n_jobs)
+    n_found = found.max()
+    if evidence is not None and isinstance(core, IntraSpace):
+        found = merge_artefacts(found, core.features)
 
     labels, fit, alone = np.empty(len(space), int), np.empty(len(space)), np.empty(len(space))
     labels[landmarks], fit[landmarks] = found, silhouettes(distances, found)
@@ -64,7 +71,8 @@ def solve(space: Space, n_clusters: int | str, algorithm: str, n_jobs: int | Non
         alone[rows] = isolation(neighbours, gaps, usual)
     rank = np.full(len(space), len(space))
     rank[landmarks[canonical_order(distances)]] = np.arange(len(landmarks))
-    return Solution(numbered(labels, rank), fit, alone, landmarks, distances, used, evidence)
+    labels, merged = numbered(labels, rank), bool(found.max() < n_found)
+    return Solution(labels, fit, alone, landmarks, distances, used, evidence, merged)
 
 
 def cluster_matrix(
@@ -84,12 +92,12 @@ def cluster_matrix(
     if isinstance(n_clusters, str):
         order = order[~are_outliers(scores)[order]]
     ordered = distances[np.ix_(order, order)]
-    if isinstance(n_clusters, str):
-        evidence = evidence_for_k(ordered)
-        n_clusters = best_k(evidence)
     if algorithm == "auto" and isinstance(space, InterSpace) and space.market is not None:
         # Residuals form tight groups among series tied to nothing, whose neighbours are noise.
         algorithm = "average"
+    if isinstance(n_clusters, str):
+        evidence = evidence_for_k(ordered)
+        n_clusters = best_k(ordered, evidence, lambda k: partition(ordered, k, "auto")[0])
     if algorithm == "kmeans":
         from ._kmeans import k_means
 

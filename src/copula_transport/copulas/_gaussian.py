@@ -29,7 +29,9 @@ def score_correlation(values: Floats) -> Floats:
 
 def gaussian_vectors(correlations: Floats, metric: str) -> Floats:
     """Square roots (Bures) or logarithms (Fisher-Rao), whose distances approximate the metric."""
-    return _matrix_function(correlations, np.sqrt if metric == "bures" else np.log)
+    if metric == "bures":
+        return _matrix_function(correlations, np.sqrt)
+    return _matrix_function(correlations, np.log) / np.sqrt(2)
 
 
 def gaussian_distances(a: Floats, b: Floats, metric: str) -> Array:
@@ -43,7 +45,7 @@ def gaussian_distances(a: Floats, b: Floats, metric: str) -> Array:
             distances[i] = np.linalg.norm(root - b_roots @ left @ right, axis=(1, 2))
         else:
             ratios = np.linalg.svd(np.linalg.solve(root, b_roots), compute_uv=False)
-            distances[i] = 2 * np.linalg.norm(np.log(ratios), axis=1)
+            distances[i] = np.sqrt(2) * np.linalg.norm(np.log(ratios), axis=1)
         distances[i, (b == a[i]).all(axis=(1, 2))] = 0.0
     return distances
 

@@ -66,8 +66,17 @@ def twice_ranks(codes: Array) -> Array:
     return ranks
 
 
-def tie_share(values: Floats) -> float:
-    """The share of a series' values that repeat their channel's commonest one, such as zero."""
-    codes = rank_codes(values)
-    commonest = [np.bincount(channel + 1)[1:].max() for channel in codes]
-    return float((sum(commonest) - len(codes)) / np.count_nonzero(codes >= 0))
+@kernel
+def tie_shares(codes: Array) -> Floats:
+    """For each series, the share of values that repeat their channel's commonest, such as zero."""
+    shares = np.empty(len(codes))
+    for s in range(len(codes)):
+        repeats = present = 0
+        for channel in codes[s]:
+            counts = np.zeros(2 * len(channel) + 1, np.int32)
+            for code in channel:
+                counts[code + 1] += 1
+            repeats += counts[1:].max() - 1
+            present += len(channel) - counts[0]
+        shares[s] = repeats / present
+    return shares

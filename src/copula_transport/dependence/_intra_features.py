@@ -12,6 +12,7 @@ from ..copulas._batch import Batch, padded, similar_lengths, trimmed
 from ..copulas._empirical import check_bins
 from ..copulas._gaussian import GAUSSIAN_METRICS
 from ..copulas._margins import pooled_scale
+from ..copulas._ranks import tie_shares
 from ..copulas._views import DEFAULT_VIEWS, VIEWS, choose_lags
 from ..pairwise._tiles import run_tasks
 from ..panel._panel import Panel
@@ -29,10 +30,11 @@ RowChoice = Callable[[Array, int], Array]
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """For each view, an array with one entry per series; and each series' rows and rank hash."""
+    """For each view, an array with one entry per series; their rows, ties and rank hash."""
 
     parts: dict[str, Array]
     rows: Array
+    ties: Floats
     fingerprints: Array
 
     def __len__(self) -> int:
@@ -41,7 +43,9 @@ class Features:
     def take(self, positions: Array | slice) -> "Features":
         """The features of some of the series."""
         parts = {view: part[positions] for view, part in self.parts.items()}
-        return Features(parts, self.rows[positions], self.fingerprints[positions])
+        return Features(
+            parts, self.rows[positions], self.ties[positions], self.fingerprints[positions]
+        )
 
 
 def make_plan(
@@ -90,11 +94,10 @@ def build_features(
         for group in groups
     ]
     parts: dict[str, Array] = {}
-    rows, fingerprints = np.empty(len(panel), int), np.empty(len(panel), np.uint64)
+    rows, ties, fingerprints = (np.empty(len(panel), dtype) for dtype in (int, float, np.uint64))
     results = run_tasks(_describe_batch, tasks, n_jobs=n_jobs, label="Copulas")
-    for group, (found, rows[group], fingerprints[group], fault) in zip(
-        groups, results, strict=True
-    ):
+    for group, (found, facts, fault) in zip(groups, results, strict=True):
+        rows[group], ties[group], fingerprints[group] = facts
         if fault:
             place, view, part, count = fault
             raise InputError(
@@ -106,7 +109,7 @@ def build_features(
             if view not in parts:
                 parts[view] = _allocate(plan, view, block, lengths, exact)
             parts[view][group, ..., : block.shape[-1]] = block
-    return Features(parts, rows, fingerprints)
+    return Features(parts, rows, ties, fingerprints)
 
 
 def _allocate(plan: Plan, view: str, block: Array, lengths: Array, exact: bool) -> Array:
@@ -117,7 +120,7 @@ def _allocate(plan: Plan, view: str, block: Array, lengths: Array, exact: bool) 
 
 def _describe_batch(
     series: list[Floats], kept: Array | None, plan: Plan, exact: bool
-) -> tuple[dict[str, Array], Array, Array, list[Any] | None]:
+) -> tuple[dict[str, Array], list[Array], list[Any] | None]:
     batch = Batch(padded(series), kept)
     views = [plan.view(name) for name in plan.views]
     try:
@@ -127,7 +130,7 @@ def _describe_batch(
         place, view, part, count = error.args
         found, fault = {}, [int(place), view, int(part), int(count)]
     rows = np.count_nonzero(batch.ranks >= 0, axis=(1, 2)) // plan.n_channels
-    return found, rows, batch.fingerprints(), fault
+    return found, [rows, tie_shares(batch.ranks), batch.fingerprints()], fault
 
 
 def _check_size(plan: Plan, lengths: Array, exact: bool) -> int:
@@ -142,6 +145,6 @@ def _check_size(plan: Plan, lengths: Array, exact: bool) -> int:
         remedy = "Use method='embedding', or fewer" if exact else "Use fewer"
         raise LimitError(
             f"{sum(counts):,} copulas for each of {len(lengths):,} series need {size / 1e9:,.0f} "
-            f"GB; the limit is {MAX_FEATURE_BYTES / 1e9:.0f} GB. {remedy} views, channels or series."
+            f"GB; the limit is {MAX_FEATURE_BYTES / 1e9:.0f} GB. {remedy} views or series."
         )
     return sum(counts)

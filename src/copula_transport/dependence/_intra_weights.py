@@ -17,6 +17,8 @@ _NOISE_SAMPLES = 24
 # variance they no longer tell a good view from a better one.
 _AMPLE_SIGNAL = 0.25
 _LEAST_WEIGHT = 0.05
+# A copula's noise lies mostly in this many of its coordinates.
+_TERMS_THAT_COUNT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,10 @@ def learn_weights(panel: Panel, plan: Plan, embedded: Features, n_jobs: int | No
         # A lag on which all series agree, but for rounding, must not be blown up.
         spread = np.maximum(spread, max(1e-3 * spread.max(), 1e-9))
         noise_share = np.minimum(own_noise / spread * np.mean(1 / embedded.rows), 1).mean()
-        trust[view] = float(np.clip((1 - noise_share) / _AMPLE_SIGNAL, _LEAST_WEIGHT, 1))
+        # Only the signal that stands clear of the error in its own estimate counts.
+        freedom = _TERMS_THAT_COUNT * len(groups) * min(len(panel), _NOISE_SAMPLES)
+        signal = 1 - noise_share * (1 + 2 / np.sqrt(freedom))
+        trust[view] = float(np.clip(signal / _AMPLE_SIGNAL, _LEAST_WEIGHT, 1))
         gains[view] = _rounded(1 / np.sqrt(2 * spread))[groups]
         floors[view] = noise_share / 2 / np.mean(1 / embedded.rows)
     total = sum(trust.values())
