@@ -182,6 +182,7 @@ def _check_intra(space: IntraSpace, n_channels: int) -> None:
     _expect(features.rows.min() > 0, "a length")
     hashes = features.fingerprints
     _expect(hashes.shape == features.rows.shape and hashes.dtype == np.uint64, "a fingerprint")
+    _expect(features.ties.shape == hashes.shape and _finite(features.ties), "a share of ties")
     for view, part in features.parts.items():
         n_copulas, gains = len(plan.view(view).groups()), metric.weights.gains[view]
         _expect(part.shape[:2] == (len(features), n_copulas), f"the shape of {view!r}")

@@ -1,0 +1,120 @@
+"""The copulas of all pairs of variables, each pair on its own shared rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import isqrt
+from typing import Any
+
+import numpy as np
+
+from .._errors import InputError
+from .._types import Array, Floats
+from ..copulas._checkerboard import block_masses, pair_mass
+from ..dependence._shared_rows import Aligned, shared_codes
+from ..pairwise._tiles import fill_matrix
+from ..panel._convert import SINGLE_CHANNEL, as_panel
+from ..panel._panel import MIN_ROWS, Panel
+from ..transport._embedding import embed
+from ._shapes import transposed
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """One entry per pair. ``noise`` and ``skew_noise`` are squared sampling errors.
+
+    The former is that of the embedded copula, the latter that of its asymmetric part. A pair
+    that is too short, or constant on its shared rows, is not ``usable``.
+    """
+
+    x: Array
+    y: Array
+    vectors: Floats
+    noise: Floats
+    skew_noise: Floats
+    n_rows: Array
+    usable: Array
+
+    def take(self, positions: Array) -> "Pairs":
+        """Some of the pairs."""
+        return Pairs(*(part[positions] for part in vars(self).values()))
+
+    def turned(self, which: Array) -> "Pairs":
+        """The same pairs, with x and y swapped where ``which`` is true."""
+        x, y = np.where(which, [self.y, self.x], [self.x, self.y])
+        vectors = np.where(which[:, None], transposed(self.vectors), self.vectors)
+        return replace(self, x=x, y=y, vectors=vectors)
+
+
+def as_variables(X: Any) -> Panel:
+    """Every channel of every series, as a series of its own."""
+    panel = as_panel(X)
+    if len(panel.channels) == 1:
+        return panel
+    if len(panel) > 1 and not panel.shared_time:
+        raise InputError(
+            f"These {len(panel)} series are separate recordings, so only the channels of one can "
+            "be paired. Pass one series, such as X[0] or panel[name]."
+        )
+    names = [(name, channel) for name in panel.names for channel in panel.channels]
+    return Panel(
+        list(names if len(panel) > 1 else panel.channels),
+        [SINGLE_CHANNEL],
+        [channel[None] for series in panel.values for channel in series],
+        panel.times and [time for time in panel.times for _ in panel.channels],
+        shared_time=True,
+        notes=panel.notes,
+    )
+
+
+def all_pairs(variables: Aligned, kind: str, bins: int, n_jobs: int | None) -> Pairs:
+    """Embed every pair's copula, in an order and orientation that the copulas alone decide."""
+    seconds = 1e-5 + 3e-9 * variables.codes.shape[2] + 1e-8 * bins**2
+    table = fill_matrix(
+        _tile, variables, args=(kind, bins), seconds_per_pair=seconds, n_jobs=n_jobs, label="Pairs"
+    )
+    x, y = np.triu_indices(len(table), 1)
+    vectors = table[x, y, :-4].astype(float)
+    noise, skew_noise, n_rows, usable = table[x, y, -4:].T.astype(float)
+    skew = vectors - transposed(vectors)
+    pairs = Pairs(x, y, vectors, noise, skew_noise, n_rows.astype(int), usable > 0)
+    pairs = pairs.turned(skew.argmax(axis=1) > skew.argmin(axis=1))
+    return pairs.take(np.lexsort(pairs.vectors.T[2::-1]))
+
+
+def pair_masses(variables: Aligned, kind: str, bins: int, x: Array, y: Array) -> Floats:
+    """The copula of each variable of ``x`` with the matching one of ``y``."""
+    masses = np.empty((len(x), bins, bins))
+    for mass, *pair in zip(masses, x, y, strict=True):
+        first, second = (Aligned(*(part[i : i + 1] for part in variables)) for i in pair)
+        _, _, left, right = next(shared_codes(first, second, kind))
+        pair_mass(left[0, 0], right[0, 0], mass)
+    return masses
+
+
+def _tile(a: Sequence[Array], b: Sequence[Array], upper_only: bool, kind: str, bins: int) -> Array:
+    """For each pair, its embedded copula followed by the last four fields of `Pairs`."""
+    width = embed(np.zeros((bins, bins))).size
+    table = np.zeros((len(a[0]), len(b[0]), width + 4), np.float32)
+    for i, j, x, y in shared_codes(Aligned(*a), Aligned(*b), kind):
+        x, y, rows = x[:, 0], y[:, 0], x.shape[2]
+        table[i[:, None], j, -2] = rows
+        if rows < MIN_ROWS:
+            continue
+        # Parts made of blocks show the noise even where rows depend on their neighbours.
+        n_parts = 4 if rows >= 4 * MIN_ROWS else 2
+        part_of = np.arange(rows) // isqrt(rows // n_parts) % n_parts
+        masks = [part_of == part for part in range(n_parts)]
+        whole, *others = (_embedded(x[:, on], y[:, on], bins) for on in (..., *masks))
+        parts = np.array(others)
+        skews = (parts - transposed(parts)) / 2
+        noises = [each.var(axis=0, ddof=1).sum(axis=2) / n_parts for each in (parts, skews)]
+        varies = np.outer(np.ptp(x, axis=1) > 0, np.ptp(y, axis=1) > 0)
+        table[i[:, None], j] = np.dstack([whole, *noises, np.full(varies.shape, rows), varies])
+    return table
+
+
+def _embedded(x: Array, y: Array, bins: int) -> Array:
+    pairs = np.indices((len(x), len(y))).reshape(2, -1).T.copy()
+    masses, n_rows = np.empty((1, len(pairs), bins, bins)), np.empty((1, len(pairs)), np.int64)
+    block_masses(x[None].copy(), y[None].copy(), pairs, masses, n_rows)
+    return embed(masses.reshape(len(x), len(y), bins, bins))
