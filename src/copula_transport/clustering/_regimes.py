@@ -199,7 +199,7 @@ def _usable(cut: Panel) -> Panel:
     if not kept.all():
         names = pd.Index(cut.channels, tupleize_cols=False)
         cut = replace(cut, channels=list(names[kept]), values=[v[kept] for v in cut.values]).noting(
-            f"Left out of the regimes, as empty or constant in many windows: {listing(names[~kept])}."
+            f"Not in the regimes, as empty or constant in many windows: {listing(names[~kept])}."
         )
     if lost.any():
         first = [show_time(cut.time(position)[0]) for position in np.flatnonzero(lost)]

@@ -17,12 +17,16 @@ from ..panel._prepare import show_time
 from ..panel._timeline import one_series
 from ._change_scan import MARGIN, scan, well_covered
 from ._change_sites import changed_pairs, locate
-from ._local_copulas import LocalCopulas, every_pair
+from ._local_copulas import LocalCopulas, every_pair, memory
 
 MIN_BLOCKS, MAX_BLOCKS = 6, 2_000
 MAX_COPULAS = 10_000_000
 _SHORTEST_BLOCK, _USUAL_BLOCK = 10, 20
 _MOST_DEFAULT_BLOCKS = 400
+_NOTABLE_TIES = 0.1
+# Enough to hold more than a whole cycle. Otherwise a block's copula follows its phase, which can
+# drift slowly from block to block and pass for a change.
+_MEMORIES_PER_BLOCK = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -154,8 +158,15 @@ def find_changes(
     p_value, found = _segment(scores, alpha, n_resamples, np.random.default_rng(rng))
     edges, changes, pairs = [0, *sorted(found), len(starts)], [], []
     for before, after in pairwise(slice(*ends) for ends in pairwise(edges)):
-        when = time[locate(local, starts, scores, before, after)]
-        overall, most = changed_pairs(local, starts, scores, before, after, top)
+        if not (described := changed_pairs(local, starts, scores, before, after, top)):
+            continue
+        when, (overall, most) = time[locate(local, starts, scores, before, after)], described
+        ties = [local.tie_share(starts[run]) for run in (before, after)]
+        if abs(ties[1] - ties[0]) > _NOTABLE_TIES:
+            notes.append(
+                f"At {show_time(when)} the share of tied values goes from {ties[0]:.0%} to "
+                f"{ties[1]:.0%}, so rounding or stale quotes may account for part of that change."
+            )
         changes.append((when, found[after.start], *overall))
         pairs += [(when, names[x], names[y], *rest) for x, y, *rest in most]
     return ChangePoints(
@@ -176,6 +187,8 @@ def _blocks(series: Panel, block: int | None) -> tuple[LocalCopulas, list[Hashab
     rows, n_pairs = len(time), len(names) * (len(names) - 1) // 2
     if block is None:
         block = max(_USUAL_BLOCK, isqrt(rows), rows // _MOST_DEFAULT_BLOCKS)
+        remembered = _MEMORIES_PER_BLOCK * memory(values, _MEMORIES_PER_BLOCK * block)
+        block = max(block, min(remembered, rows // (2 * MIN_BLOCKS)))
         block = max(min(block, rows // MIN_BLOCKS), _SHORTEST_BLOCK)
     n_blocks = rows // check_count("block", block, _SHORTEST_BLOCK)
     if n_blocks < MIN_BLOCKS:
@@ -208,7 +221,7 @@ def _segment(
         p_value, cut = scan(scores[low:high], n_resamples, rng)
         first = first or p_value
         p_value = max(p_value * n / (high - low), inherited)
-        if p_value <= alpha:
+        if cut and p_value <= alpha:
             found[low + cut] = p_value
             sides = [(low, low + cut), (low + cut, high)]
             pending += [(*side, p_value) for side in sides if side[1] - side[0] >= 2 * MARGIN]

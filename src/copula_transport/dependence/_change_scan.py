@@ -37,10 +37,10 @@ def standardised(scores: Array) -> Floats:
 def scan(scores: Array, n_resamples: int, rng: np.random.Generator) -> Scan:
     """Test ``(blocks, pairs, terms)`` scores for any change.
 
-    Five CUSUM statistics look for a step or a passing episode, in the strength or in the shape
-    of all pairs, and for a step in the strength of any one pair. The largest, once each is
-    standardised, is compared with the largest in each random order. So the p-value allows for
-    the search over dates, pairs and kinds of change.
+    CUSUM statistics look for a step, a passing episode or a succession of spells, in the
+    strength or in the shape of all pairs, and for a step in the strength of any one pair. The
+    largest, once each is standardised, is compared with the largest in each random order. So
+    the p-value allows for the search over dates, pairs and kinds of change.
     """
     scores = scores[:, well_covered(scores)]
     blocks = np.flatnonzero(~np.isnan(scores[..., 0]).all(axis=1))
@@ -51,7 +51,7 @@ def scan(scores: Array, n_resamples: int, rng: np.random.Generator) -> Scan:
     strength, shape = np.ascontiguousarray(z[..., 0]), z[..., 1:].reshape(n, -1)
     orders = np.tile(np.arange(n), (n_resamples + 1, 1))
     orders[1:] = rng.permuted(orders[1:], axis=1)
-    grams = [part @ part.T for part in (strength, shape)]
+    grams = [_between_blocks(part) for part in (strength, shape)]
     # A few orders at a time, so that Ctrl-C is heard.
     batches = np.array_split(orders, 1 + len(orders) * n * (n + z.shape[1]) // 10**8)
     found = [
@@ -66,15 +66,32 @@ def scan(scores: Array, n_resamples: int, rng: np.random.Generator) -> Scan:
     return Scan(float(np.mean(largest >= largest[0] - 1e-9)), int(blocks[cut]))
 
 
+def _between_blocks(scores: Floats) -> Floats:
+    """The Gram matrix with a zero diagonal, centred so that its rows sum to zero.
+
+    Without a block's product with itself, a wild or merely noisier block is no evidence.
+    """
+    n = len(scores)
+    gram = scores @ scores.T
+    np.fill_diagonal(gram, 0)
+    sums = gram.sum(axis=0) / (n - 2)
+    gram += sums.sum() / (n - 1) - sums - sums[:, None]
+    np.fill_diagonal(gram, 0)
+    return gram
+
+
 @kernel
 def _joint_cusums(gram: Floats, orders: Array) -> Floats:
-    """Heights and cuts, ``(2, orders, 2)``, of the best step and the best episode.
+    """Heights and cuts, ``(2, orders, 3)``, of the best step, episode and partition.
 
-    The scores are centred, so the contrast of a run of blocks with the rest is the squared norm
-    of its sum: the sum of a square of their Gram matrix, whatever the number of pairs.
+    The rows of ``gram`` sum to zero, so the contrast of a run of blocks with the rest is the
+    sum of its own square of that matrix, whatever the number of pairs.
     """
     n = len(gram)
-    found = np.zeros((2, len(orders), 2))
+    found = np.zeros((2, len(orders), 3))
+    # Each cut of a partition costs log(n) variances, as in Schwarz's criterion.
+    penalty = np.log(n) * np.sqrt(np.mean(gram * gram))
+    gains = np.full(n + 1, -np.inf)
     sums = np.zeros((n + 1, n + 1))
     for r, order in enumerate(orders):
         for i in range(n):
@@ -91,6 +108,13 @@ def _joint_cusums(gram: Floats, orders: Array) -> Floats:
                 if episode > found[0, r, 1]:
                     # Cut on the side with more blocks; the other end is found in what remains.
                     found[0, r, 1], found[1, r, 1] = episode, i if i > n - j else j
+        for j in range(MARGIN, n + 1):
+            gains[j], last = sums[j, j] / j, 0
+            for i in range(MARGIN, j - MARGIN + 1):
+                gain = gains[i] + (sums[i, i] + sums[j, j] - 2 * sums[j, i]) / (j - i) - penalty
+                if gain > gains[j]:
+                    gains[j], last = gain, i
+        found[0, r, 2], found[1, r, 2] = gains[n], last
     return found
 
 

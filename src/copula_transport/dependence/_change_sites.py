@@ -14,14 +14,14 @@ _REACH = 3
 
 def locate(local: LocalCopulas, starts: Array, scores: Array, before: slice, after: slice) -> int:
     """The row at which a sliding block stops resembling ``before`` more than ``after``."""
-    old, new, spread = _contrast(scores, before, after)
+    old, new, error = _contrast(scores, before, after)
     cut, half = starts[after.start], local.length // 2
     # Stay short of the middle of each run, so that changes keep their order.
     back, on = (
         min(_REACH * local.length, (run.stop - run.start) * half - 1) for run in (before, after)
     )
     rows = np.arange(cut - back, cut + on, max(local.length // _PLACES_PER_BLOCK, 1))
-    weights = (new - old) / spread**2
+    weights = (new - old) / error**2
     leaning = [
         np.nansum((local.scores(row[None] - half)[0] - (old + new) / 2) * weights) for row in rows
     ]
@@ -30,17 +30,20 @@ def locate(local: LocalCopulas, starts: Array, scores: Array, before: slice, aft
 
 def changed_pairs(
     local: LocalCopulas, starts: Array, scores: Array, before: slice, after: slice, top: int
-) -> tuple[tuple[str, float, float], list[tuple[Any, ...]]]:
+) -> tuple[tuple[str, float, float], list[tuple[Any, ...]]] | None:
     """The kind of change and the mean correlations; then the pairs that changed most.
 
     Pairs are ordered by their change against their own noise, so a tight pair that loosens a
-    little can come before a loose one that wanders.
+    little can come before a loose one that wanders. None if the runs share no pair.
     """
-    old, new, spread = _contrast(scores, before, after)
-    effects = np.nan_to_num((new - old) / spread) ** 2
+    old, new, error = _contrast(scores, before, after)
+    effects = np.nan_to_num((new - old) / error) ** 2
     known = np.flatnonzero(~np.isnan(new - old)[:, 0])
     most = known[np.argsort(-effects[known].sum(axis=1), kind="stable")[:top]]
-    kind = "shape" if effects[most].sum(axis=0).argmax() else "strength"
+    if not len(known):
+        return None
+    moved = ((new - old) ** 2 - error**2)[most].sum(axis=0)
+    kind = "shape" if moved.argmax() else "strength"
     masses = [_mean_copulas(local, starts[run]) for run in (before, after)]
     earlier, later = (rank_correlation(side) for side in masses)
     distances = paired_emd(masses[0][most], masses[1][most])
@@ -49,10 +52,12 @@ def changed_pairs(
 
 
 def _contrast(scores: Array, before: slice, after: slice) -> tuple[Floats, Floats, Floats]:
-    """The mean scores of two runs, and the spread of the blocks around them."""
+    """The mean scores of two runs, and the standard error of their difference."""
     old, new = known_mean(scores[before]), known_mean(scores[after])
     residuals = np.concatenate([scores[before] - old, scores[after] - new])
-    return old, new, np.maximum(np.sqrt(known_mean(residuals**2)), 1e-7)
+    n_old, n_new = (np.isfinite(scores[run]).sum(axis=0).clip(1) for run in (before, after))
+    variance = known_mean(residuals**2) * (1 / n_old + 1 / n_new)
+    return old, new, np.maximum(np.sqrt(variance), 1e-7)
 
 
 def _mean_copulas(local: LocalCopulas, starts: Array) -> Floats:

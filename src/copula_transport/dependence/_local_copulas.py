@@ -8,7 +8,7 @@ import numpy as np
 from .._types import Array, Floats
 from ..copulas._checkerboard import block_masses
 from ..copulas._empirical import DEFAULT_BINS
-from ..copulas._ranks import rank_codes
+from ..copulas._ranks import mid_ranks, rank_codes, tie_shares
 from ..transport._embedding import embed
 
 # Pairs of cosine frequencies, from 0. The first is the strength of monotone dependence; the
@@ -54,6 +54,11 @@ class LocalCopulas:
             slot[:] = terms[d:, left, right] / (sharp[first][:, left] * sharp[second][:, right])
         return scores
 
+    def tie_share(self, starts: Array) -> float:
+        """The share of values in a run of blocks that repeat their channel's commonest."""
+        values = self.values[:, starts[0] : starts[-1] + self.length]
+        return float(tie_shares(rank_codes(values[~np.isnan(values).all(axis=1)])[None])[0])
+
 
 def rank_correlation(masses: Floats) -> Floats:
     """Spearman's correlation between the bins of the copulas in the last two axes."""
@@ -73,6 +78,20 @@ def mean_correlation(values: Floats) -> float:
     values = values[:, ~np.isnan(values).all(axis=0)]
     local = every_pair(values, values.shape[1])
     return float(known_mean(rank_correlation(local.masses(0, local.pairs))))
+
+
+def memory(values: Floats, length: int) -> int:
+    """The lag at which the channels' mean rank autocorrelation falls below 1 / e.
+
+    It is the median over pieces of ``length`` rows, so that a step in level does not count.
+    """
+    lags = []
+    for piece in np.array_split(values, max(values.shape[1] // length, 1), axis=1):
+        ranks = np.nan_to_num(mid_ranks(rank_codes(piece)) - 0.5)
+        power = (np.abs(np.fft.rfft(ranks, 2 * ranks.shape[1])) ** 2).sum(axis=0)
+        covariances = np.fft.irfft(power)
+        lags.append(np.argmax(covariances <= covariances[0] / np.e))
+    return int(np.median(lags))
 
 
 def known_mean(values: Array) -> Array:

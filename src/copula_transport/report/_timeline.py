@@ -37,7 +37,9 @@ def plot_regimes(
     place, unit = _axis(result.time, ax)
     for regime, spells in result.periods.groupby("regime"):
         label = f"regime {regime} ({result.table['share'][regime]:.0%})"
-        for start, end in zip(place(spells["start"]), place(spells["end"]), strict=True):
+        # A spell lasts until the next row, so that a weekend leaves no white stripe.
+        following = (result.time.get_indexer(spells["end"]) + 1).clip(max=len(result.time) - 1)
+        for start, end in zip(place(spells["start"]), place(result.time[following]), strict=True):
             ax.axvspan(start, end, color=palette(regime % palette.N), alpha=0.3, lw=0, label=label)
     starts, ends = place(result.windows["start"]), place(result.windows["end"])
     ax.plot(
