@@ -40,12 +40,13 @@ def landmark_labels(model: CopulaClustering) -> Array:
     return model.labels_[model._solution.landmarks]
 
 
-def arrange(distances: Floats, labels: Array, algorithm: str = "average") -> Tree:
+def arrange(distances: Floats, labels: Array | None = None, algorithm: str = "ward") -> Tree:
     """A tree in which every cluster is one branch.
 
     It is the algorithm's own tree, or Ward's, if cutting that gives the clusters. Otherwise it is
     average linkage, first inside each cluster and then between them.
     """
+    labels = np.full(len(distances), -1) if labels is None else labels
     n, k = len(labels), len(np.unique(labels))
     if n < 2:
         return Tree(np.arange(n), np.empty((0, 4, 2)), np.empty(0, int), "no linkage")
@@ -57,7 +58,7 @@ def arrange(distances: Floats, labels: Array, algorithm: str = "average") -> Tre
         merges = tree(distances + delay * (labels[:, None] != labels), "average")
         merges[n - k :, 2] -= delay
         words = "average linkage within clusters, then between them"
-    order = leaves_list(merges)
+    order = leaves_list(_lowest_label_first(merges, labels))
     places, heights = np.empty(2 * n - 1), np.zeros(2 * n - 1)
     places[order] = np.arange(n) + 0.5
     owners = np.concatenate([labels, np.empty(n - 1, int)])
@@ -69,6 +70,15 @@ def arrange(distances: Floats, labels: Array, algorithm: str = "average") -> Tre
         links[node - n, :, 0] = places[[a, a, b, b]]
         links[node - n, :, 1] = heights[a], top, top, heights[b]
     return Tree(order, links, owners[n:], words)
+
+
+def _lowest_label_first(merges: Floats, labels: Array) -> Floats:
+    """The same tree, with its branches turned so that clusters come in order where they can."""
+    turned, lowest = merges.copy(), labels.tolist()
+    for merge in turned:
+        merge[:2] = sorted(merge[:2], key=lambda node: lowest[int(node)])
+        lowest.append(lowest[int(merge[0])])
+    return turned
 
 
 def runs(labels: Array) -> list[tuple[int, int, int]]:

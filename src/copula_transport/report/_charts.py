@@ -14,14 +14,14 @@ from ._style import BLUE, FAINT, GREY, INK, RED, colour, marker, shortened
 _MOST_NAMED, _MOST_STYLES = 30, 90
 _MOST_HOVERED = 4_000
 # A line of text and one of its letters, as shares of the map's height and width.
-_LINE, _LETTER = 0.034, 0.0075
+_LINE, _LETTER = 0.034, 0.009
 
 
 def series_map(distances: Floats, labels: Array, names: list[str], medoids: Array) -> Picture:
     """The series on a plane, with cluster numbers at the medoids and, if few, their names."""
     points, n = plane(distances), len(labels)
     ax = new_axes(9, 5, (0, 0, 1, 1))
-    size = float(np.clip(4_000 / n, 9, 70))
+    size = float(np.clip(10_000 / n, 14, 70))
     for style in np.unique(labels % _MOST_STYLES):
         x, y = points[labels % _MOST_STYLES == style].T
         ax.scatter(x, y, size, colour(style), marker=marker(style), alpha=0.8, lw=0.4, ec="white")
@@ -41,20 +41,20 @@ def series_map(distances: Floats, labels: Array, names: list[str], medoids: Arra
     return {**picture, "fit": float(np.corrcoef(flat, true)[0, 1]) if varied else None}
 
 
-def _placed(spots: Floats, texts: list[str]) -> list[tuple[str, float, float]]:
-    """A place beside its point for each text that can have one without covering anything."""
+def _placed(spots: Floats, texts: list[str]) -> list[tuple[str, float, float, float]]:
+    """Each text that fits by its point: its anchor, and the share of it left of that anchor."""
     taken = [(x - 0.006, x + 0.006, y) for x, y in spots]
     placed = []
     for (x, y), text in zip(spots, texts, strict=True):
         width = _LETTER * len(text)
-        beside = [(x + 0.011, y), (x - 0.011 - width, y)]
-        above = [(x - width / 2, y - 1.05 * _LINE), (x - width / 2, y + 1.05 * _LINE)]
-        for start, level in beside + above:
-            end = start + width
+        beside = [(x + 0.011, y, 0.0), (x - 0.011, y, 1.0)]
+        above = [(x, y - 1.05 * _LINE, 0.5), (x, y + 1.05 * _LINE, 0.5)]
+        for anchor, level, before in beside + above:
+            start, end = anchor - before * width, anchor + (1 - before) * width
             covers = any(start < b and a < end and abs(level - c) < _LINE for a, b, c in taken)
             if start > 0 and end < 1 and not covers:
                 taken.append((start, end, level))
-                placed.append((text, start + width / 2, level))
+                placed.append((text, anchor, level, before))
                 break
     return placed
 

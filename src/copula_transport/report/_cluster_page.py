@@ -15,7 +15,7 @@ from ._arrange import arrange, landmark_labels, runs, spread_sample
 from ._charts import evidence_charts, series_map
 from ._html import column
 from ._pictures import MOST_IN_MATRIX, Picture
-from ._style import NEARNESS, colour, distance_range
+from ._style import NEARNESS, colour, distance_range, titled
 
 MOST_CLUSTERS = 40
 _MOST_LISTED, _MOST_TRACES = 12, 4
@@ -45,8 +45,9 @@ def cluster_content(
         "significant": bool((evidence["p_value"] <= SIGNIFICANCE).any()),
         "significance": SIGNIFICANCE,
         "evidence": evidence_charts(evidence, model.n_clusters_) if len(evidence) else [],
-        "stability": stability and dict(stability.overall),
-        "agreement": model.agreement(panel.labels)["ari"].dropna().to_dict(),
+        "stability": stability and _known({**stability.overall, "split": stability.between_halves}),
+        "verdicts": stability and list(stability.verdicts.value_counts().items()),
+        "agreement": _known({rival: row["ari"] for rival, row in results["agreement"].items()}),
         "clusters": [
             _cluster(model, panel, about, stability)
             for about in explanation.clusters[:MOST_CLUSTERS]
@@ -55,6 +56,10 @@ def cluster_content(
         "map": {**chart, "rows": landmarks.tolist()},
         "table": _members(model, panel, stability),
     }
+
+
+def _known(figures: Mapping[str, float]) -> dict[str, float]:
+    return {name: value for name, value in figures.items() if np.isfinite(value)}
 
 
 def _matrix(model: CopulaClustering, labels: Array, names: list[str]) -> Picture:
@@ -84,20 +89,26 @@ def _cluster(model: CopulaClustering, panel: Panel, about: Any, stability: Any) 
         "summary": about.summary,
         "members": [str(name) for name in typical[:_MOST_LISTED]],
         "silhouette": group["silhouette"].mean(),
-        "stability": stability and stability.clusters.loc[about.cluster].dropna().to_dict(),
+        "stability": stability and _known(stability.clusters.loc[about.cluster]),
+        "verdict": stability and stability.verdicts[about.cluster],
         "labels": [] if known is None else list(known[known > 0].head(3).items()),
         "features": features,
-        "traces": _traces(model, panel, list(typical[:_MOST_TRACES])),
+        "traces": _traces(model, panel, list(typical[:_MOST_TRACES]), about.features),
     }
 
 
-def _traces(model: CopulaClustering, panel: Panel, typical: list[Any]) -> list[Picture]:
-    """Some channels of the medoid or, where series are compared whole, some typical series."""
+def _traces(
+    model: CopulaClustering, panel: Panel, typical: list[Any], features: Any
+) -> list[Picture]:
+    """The medoid's telling channels or, where series are compared whole, some typical series."""
     d = len(panel.channels)
     if model.by_ == "inter" or d == 1:
         wanted = [(name, d // 2) for name in typical]
     else:
-        channels = np.linspace(0, d - 1, min(d, _MOST_TRACES)).round().astype(int)
+        titles = [titled("channel", channel) for channel in panel.channels]
+        telling = [c for one in features for c in range(d) if f" {titles[c]} " in f" {one.name} "]
+        spread = np.linspace(0, d - 1, _MOST_TRACES).round().astype(int).tolist()
+        channels = list(dict.fromkeys(telling + spread))[:_MOST_TRACES]
         wanted = [(typical[0], channel) for channel in channels]
     traces = [_pictures.trace(panel, panel.position(name), channel) for name, channel in wanted]
     return traces if d > 1 else [{**one, "channel": ""} for one in traces]
@@ -112,7 +123,7 @@ def _members(model: CopulaClustering, panel: Panel, stability: Any) -> dict[str,
     if model.n_clusters_ > 1:
         columns.append(column("Silhouette", members["silhouette"], "fixed"))
     if stability is not None:
-        columns.append(column("Stability", stability.series.mean(axis=1), "fixed"))
+        columns.append(column("Stays", stability.series["resampling"], "fixed"))
     if panel.labels is not None:
         columns.append(column("Known label", panel.labels.reindex(members.index)))
     role = np.select([members["outlier"], members["medoid"]], ["outlier", "most typical"], "")

@@ -13,24 +13,26 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from .. import __version__
 from .._atomic import atomic_write
 from ..panel._panel import Panel
-from ._pictures import gradient, moment
+from ._pictures import gradient
 from ._style import DIVERGING, colour, shortened
 
 # These change how a run is carried out, never its result.
 _INCIDENTAL = ("command", "paths", "out", "jobs", "scheduler", "json", "quiet")
 _COMMA_SEPARATED = ("views", "targets", "forget")
-_LONGEST_CELL = 120
+_NEGATED = ("stability",)
+_COLUMN_CHARACTERS = 4_000_000
 
 
 def column(title: str, values: Any, style: str = "text") -> dict[str, Any]:
-    """A column of the searchable table. Texts are stored once, in ``words``.
+    """A column of the searchable table. Texts are stored once, and cut only if vast in all.
 
     The styles are "text", "cluster", "count", "fixed" (three decimals) and "p" (a p-value).
     """
     if style == "text":
         codes, words = pd.factorize(pd.Series(values, dtype=object))
-        texts = [moment(word) if isinstance(word, pd.Timedelta) else str(word) for word in words]
-        texts = [t if len(t) <= _LONGEST_CELL else shortened(t, _LONGEST_CELL) for t in texts]
+        texts = [str(word) for word in words]
+        if sum(map(len, texts)) > _COLUMN_CHARACTERS:
+            texts = [shortened(text, max(_COLUMN_CHARACTERS // len(texts), 12)) for text in texts]
         return {"title": title, "style": style, "words": texts, "values": codes.tolist()}
     numbers = np.asarray(values, float)
     if style == "p":
@@ -48,6 +50,8 @@ def command_line(command: str, settings: Mapping[str, Any]) -> str:
     paths = [str(path) for path in settings.get("paths", ())]
     words = ["copula-transport", command, *("./" * p.startswith("-") + p for p in paths)]
     for name, value in settings.items():
+        if name in _NEGATED and value is False:
+            words.append(f"--no-{name}")
         if name in _INCIDENTAL or value is None or value is False:
             continue
         flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"

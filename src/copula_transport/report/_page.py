@@ -29,7 +29,8 @@ def write_cluster_report(
     ``stability`` is None if it was not measured.
     """
     content = cluster_content(model, panel, results, explanation, stability)
-    write_page(path, "cluster", panel, results["notes"], settings, content)
+    notes = [*results["notes"], *(stability.notes if stability else ())]
+    write_page(path, "cluster", panel, notes, settings, content)
 
 
 def write_pairs_report(

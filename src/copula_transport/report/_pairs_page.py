@@ -86,11 +86,9 @@ def _matrix(table: pd.DataFrame, panel: Panel) -> Picture:
     values[y, x] = signed
     values[x, y] = signed
     distances = np.sqrt((1 - np.nan_to_num(values + values.T).clip(-2, 2) / 2) / 2)
-    tree = arrange(distances, np.zeros(len(names), int), "ward")
-    tree = tree._replace(clusters=np.full(len(names) - 1, -1))
     reach = float(np.quantile(np.abs(np.nan_to_num(signed)), 0.995)) if len(signed) else 0.0
     scale = Normalize(-max(reach, 0.2), max(reach, 0.2))
-    picture = _pictures.matrix(values, list(names), tree, DIVERGING, scale)
+    picture = _pictures.matrix(values, list(names), arrange(distances), DIVERGING, scale)
     return {**picture, "runs": [], "clusters": None}
 
 

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import LineCollection
 from matplotlib.colors import Colormap, Normalize, to_hex
 from matplotlib.figure import Figure
 from matplotlib.image import imsave
@@ -19,7 +18,8 @@ from matplotlib.image import imsave
 from .._types import Array, Floats
 from ..panel._panel import Panel
 from ._arrange import Tree
-from ._style import DIVERGING, FAINT, GREY, colour, density, density_scale, shortened
+from ._drawing import draw_tree
+from ._style import DIVERGING, FAINT, GREY, density, density_scale, shortened, titled
 
 Picture = dict[str, Any]
 
@@ -28,6 +28,7 @@ _MOST_NAMED = 40
 _MOST_BINS = 32
 _LEVELS = 65_534  # One more stands for a missing value.
 _TRACE_POINTS = 400
+_NO_METADATA: Any = {"Software": None}
 
 
 def _uri(png: BytesIO) -> str:
@@ -36,7 +37,9 @@ def _uri(png: BytesIO) -> str:
 
 def new_axes(width: float, height: float, box: tuple[float, float, float, float]) -> Axes:
     """Plain axes in a ``box`` of a figure that pyplot does not know. Sizes are in inches."""
-    ax = Figure((width, height), dpi=180, facecolor="white", layout="none").add_axes(box)
+    figure = Figure((width, height), dpi=180, facecolor="white")
+    figure.set_layout_engine("none")
+    ax = figure.add_axes(box)
     ax.set_facecolor("white")
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(FAINT)
@@ -49,7 +52,7 @@ def rendered(ax: Axes, points: Floats | None = None) -> Picture:
     figure, png = ax.figure, BytesIO()
     assert isinstance(figure, Figure)
     # Unlike savefig, this cannot be told by a matplotlibrc to crop, which would move the points.
-    FigureCanvasAgg(figure).print_png(png, metadata={"Software": None})
+    FigureCanvasAgg(figure).print_png(png, metadata=_NO_METADATA)
     if points is None:
         return {"src": _uri(png)}
     x, y = (ax.transData + figure.transFigure.inverted()).transform(points).T
@@ -60,7 +63,7 @@ def heat_map(values: Floats, colours: Colormap, scale: Normalize) -> Picture:
     """A square table as one pixel per cell, with its values to 16 bits."""
     png = BytesIO()
     pixels = colours(scale(np.ma.masked_invalid(values)), bytes=True)
-    imsave(png, pixels, format="png", origin="upper", metadata={"Software": None})
+    imsave(png, pixels, format="png", origin="upper", metadata=_NO_METADATA)
     known = values[np.isfinite(values)]
     low, high = float(known.min(initial=0)), float(known.max(initial=0))
     step = (high - low) / _LEVELS or 1.0
@@ -85,9 +88,11 @@ def matrix(
     """A matrix in the order of a tree, under that tree."""
     n = len(names)
     ax = new_axes(6.4, 1.1, (0, 0, 1, 1))
-    strokes = [colour(owner) if owner >= 0 else GREY for owner in tree.clusters]
-    ax.add_collection(LineCollection(list(tree.links), colors=strokes, lw=1.1 if n < 99 else 0.5))
-    ax.set(xlim=(0, n), ylim=(0, 1.03 * tree.links[..., 1].max(initial=0) or 1))
+    draw_tree(ax, tree)
+    if len(tree.links):
+        # Distances are often all alike, which would leave the branching a sliver at the top.
+        lowest, highest = tree.links[:, 1, 1].min(), ax.get_ylim()[1]
+        ax.set_ylim(bottom=max(0, lowest - 0.15 * (highest - lowest)))
     ax.set_axis_off()
     ordered = [str(names[i]) for i in tree.order]
     return {
@@ -128,14 +133,16 @@ def trace(panel: Panel, position: int, channel: int) -> Picture:
     x, y = rows / max(len(values) - 1, 1), 96 - 92 * (halves / (halves.max() or 1))
     gaps = np.diff(np.isnan(values).cumsum()[rows], prepend=0) > len(values) // 100
     gaps[0] = True
+    times = panel.time(position)
+    unit = "row " * (panel.times is None)
     steps = zip(np.where(gaps, "M", "L"), 1000 * x, y, strict=True)
-    channel_name = panel.channels[channel]
     return {
-        "name": str(panel.names[position]),
-        "channel": channel_name if isinstance(channel_name, str) else f"channel {channel_name}",
+        "name": titled("series", panel.names[position]),
+        "channel": titled("channel", panel.channels[channel]),
         "path": "".join(f"{pen}{across:.0f} {down:.0f}" for pen, across, down in steps),
         "x": x.round(4).tolist(),
-        "times": [moment(time) for time in panel.time(position)[rows]],
+        "span": unit + " to ".join(moment(time) for time in times[[0, -1]]),
+        "times": [unit + moment(time) for time in times[rows]],
         "values": [f"{value:.6g}" for value in shown],
     }
 

@@ -1,0 +1,195 @@
+"""Plots of a collection: its distance matrix, its dendrogram and the centres of its clusters."""
+
+import textwrap
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+from sklearn.utils.validation import check_is_fitted
+
+from .._errors import InputError, LimitError, check_count
+from .._types import Array, Floats
+from ..clustering._estimator import CopulaClustering
+from ..clustering._explain import Explanation
+from ..dependence._tdc_matrix import TDCMatrix
+from ._arrange import Tree, arrange, landmark_labels, runs
+from ._drawing import axes_or_new, draw_tree, inset_copula, name_ticks
+from ._style import INK, NEARNESS, colour, density_scale, distance_range, shortened, titled
+
+MAX_SERIES = 10_000
+_MOST_NAMED = 50
+_MOST_CENTRES = 40
+
+
+class _Ordered(NamedTuple):
+    """Series in the order of a tree's leaves. ``labels`` is None where no clusters are known."""
+
+    distances: Floats
+    names: list[Any]
+    labels: Array | None
+    tree: Tree
+
+
+def plot_matrix(source: Any, *, colorbar: bool = True, ax: Axes | None = None) -> Axes:
+    """Draw a distance matrix in the order of `plot_dendrogram`, so that groups are dark blocks.
+
+    Parameters
+    ----------
+    source : CopulaClustering, TDCMatrix, or a square DataFrame or array of distances
+        A fitted model also shows its clusters; past 2,000 series, on its landmarks.
+    colorbar : bool
+    ax : matplotlib.axes.Axes, optional
+        By default, a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
+    shown = _ordered(source)
+    n, (low, high) = len(shown.names), distance_range(shown.distances)
+    ax = axes_or_new(ax, 7, 5.8)
+    image = ax.imshow(
+        shown.distances, NEARNESS, vmin=low, vmax=high, origin="upper", extent=(0, n, n, 0)
+    )
+    if shown.labels is not None:
+        strip = ax.inset_axes((0, 1.01, 1, 0.025))
+        shades = to_rgba_array([colour(label) for label in shown.labels])
+        strip.imshow(shades[None], aspect="auto", interpolation="nearest")
+        strip.set_axis_off()
+    for side in "xy":
+        _label_series(ax, side, shown)
+    ax.grid(False)
+    ax.spines[:].set_visible(False)
+    if colorbar:
+        ax.figure.colorbar(image, ax=ax, label="distance", extend="both", shrink=0.7)
+    return ax
+
+
+def plot_dendrogram(source: Any, *, ax: Axes | None = None) -> Axes:
+    """Draw the tree that joins the nearest series first, with a colour for each cluster.
+
+    It is the fitted linkage, or else Ward's. If that tree would split a model's clusters, it is
+    average linkage within them and then between them. The axis says which.
+
+    Parameters
+    ----------
+    source, ax
+        As in `plot_matrix`.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
+    shown = _ordered(source)
+    if len(shown.names) < 2:
+        raise InputError("A dendrogram needs at least two series.")
+    ax = axes_or_new(ax, 8, 4.4)
+    draw_tree(ax, shown.tree)
+    _label_series(ax, "x", shown)
+    ax.set_ylabel(textwrap.fill(f"height ({shown.tree.method})", 40))
+    ax.spines[["top", "right", "bottom"]].set_visible(False)
+    return ax
+
+
+def plot_centres(source: Any, *, top: int = 3, ax: Axes | None = None) -> Axes:
+    """Draw, in a row for each cluster, its most telling copulas beside those of the rest.
+
+    Parameters
+    ----------
+    source : CopulaClustering, or the result of its ``explain``
+        Of more than 40 clusters, the 40 largest are drawn.
+    top : int
+        The most copulas to draw for a cluster.
+    ax : matplotlib.axes.Axes, optional
+        By default, a new figure. The copulas are its ``child_axes``.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+    """
+    top = check_count("top", top)
+    explanation = source.explain(top=top) if isinstance(source, CopulaClustering) else source
+    if not isinstance(explanation, Explanation):
+        raise InputError(
+            f"Give a fitted CopulaClustering or its explain(); got {type(source).__name__}."
+        )
+    clusters = explanation.clusters[:_MOST_CENTRES]
+    columns = max(1, *(len(cluster.features[:top]) for cluster in clusters))
+    width, height = 1.3 + 2.4 * columns, 1.7 * len(clusters)
+    ax = axes_or_new(ax, 1.05 * width, 1.05 * height + 0.1)
+    ax.set(xlim=(-1.3, width - 1.3), ylim=(-height, 0), aspect="equal")
+    ax.set_axis_off()
+    words: dict[str, Any] = {"ha": "center", "fontsize": 8, "color": INK, "parse_math": False}
+    for row, cluster in enumerate(clusters):
+        y = -1.7 * row - 1.4
+        title = {**words, "fontsize": 10, "color": colour(cluster.cluster), "weight": "bold"}
+        ax.text(-0.7, y + 0.55, f"cluster {cluster.cluster}", **title)
+        ax.text(-0.7, y + 0.35, shortened(titled("series", cluster.medoid), 15), **words)
+        if not cluster.features:
+            ax.text(1, y + 0.45, "too few series or rows", **words)
+        for place, feature in enumerate(cluster.features[:top]):
+            masses = [one.mass for one in (feature.centre, feature.rest) if one is not None]
+            x, scale = 2.4 * place, density_scale(masses)
+            name = textwrap.fill(shortened(feature.name, 64), 36)
+            ax.text(x + 0.53 * len(masses), y + 1.04, name, va="bottom", **words)
+            for side, (mass, whose) in enumerate(zip(masses, ("cluster", "rest"), strict=False)):
+                inset_copula(ax, (x + 1.06 * side, y), 1, mass, scale)
+                ax.text(x + 1.06 * side + 0.5, y - 0.04, whose, va="top", alpha=0.6, **words)
+    if len(clusters) < len(explanation.clusters):
+        ax.set_title(f"The {len(clusters)} largest of {len(explanation.clusters)} clusters")
+    return ax
+
+
+def _ordered(source: Any) -> _Ordered:
+    labels, algorithm = None, "ward"
+    if isinstance(source, CopulaClustering):
+        check_is_fitted(source)
+        source, labels, algorithm = source.distances_, landmark_labels(source), source.algorithm_
+    elif isinstance(source, TDCMatrix):
+        source = source.distance
+    distances = _as_distances(source)
+    names = source.index if isinstance(source, pd.DataFrame) else range(len(distances))
+    tree = arrange(distances, labels, algorithm)
+    return _Ordered(
+        distances[np.ix_(tree.order, tree.order)],
+        [names[i] for i in tree.order],
+        None if labels is None else labels[tree.order],
+        tree,
+    )
+
+
+def _as_distances(source: Any) -> Floats:
+    wanted = "Give a fitted model, a TDCMatrix or a square matrix of distances"
+    try:
+        distances = np.asarray(source, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{wanted}; got {type(source).__name__}.") from error
+    if distances.ndim != 2 or not 0 < len(distances) == distances.shape[1]:
+        raise InputError(f"{wanted}; got the shape {distances.shape}.")
+    if len(distances) > MAX_SERIES:
+        raise LimitError(
+            f"Drawing {len(distances):,} series needs about {32 * distances.size / 1e9:,.0f} GB; "
+            f"the limit is {MAX_SERIES:,}. Draw a fitted model, which keeps 2,000 landmarks."
+        )
+    if not np.isfinite(distances).all():
+        raise InputError("Some distances are missing. Leave out the series that have none.")
+    slack = 1e-6 * np.abs(distances).max()
+    errors = (np.abs(distances - distances.T), np.abs(distances.diagonal()), -distances)
+    if max(error.max() for error in errors) > slack:
+        raise InputError(f"{wanted}: symmetric, never negative, and zero on the diagonal.")
+    return distances.clip(0)
+
+
+def _label_series(ax: Axes, side: str, shown: _Ordered) -> None:
+    """Name each series if they are few, and otherwise each cluster that has room."""
+    n = len(shown.names)
+    if n <= _MOST_NAMED:
+        name_ticks(ax, side, [place + 0.5 for place in range(n)], shown.names)
+        return
+    blocks = [] if shown.labels is None else runs(shown.labels)
+    blocks = [block for block in blocks if block[2] > n / _MOST_NAMED]
+    middles = [start + length / 2 for _, start, length in blocks]
+    name_ticks(ax, side, middles, [cluster for cluster, _, _ in blocks])
+    ax.set(**{f"{side}label": f"{n:,} series" + ", by cluster" * bool(blocks)})

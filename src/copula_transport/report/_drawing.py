@@ -1,0 +1,63 @@
+"""Steps that several plots share."""
+
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import Normalize
+from matplotlib.image import AxesImage
+
+from .._types import Floats
+from ._arrange import Tree
+from ._style import DIVERGING, FAINT, GREY, colour, density, shortened
+
+
+def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
+    """The given axes, or those of a new pyplot figure of this size in inches."""
+    if ax is None:
+        from matplotlib.pyplot import subplots
+
+        return subplots(figsize=(width, height), layout="constrained")[1]
+    return ax
+
+
+def draw_copula(ax: Axes, mass: Floats, scale: Normalize) -> AxesImage:
+    """Fill the unit square, with the first variable across and the second upwards."""
+    return ax.imshow(
+        density(mass).T,
+        DIVERGING,
+        scale,
+        aspect="equal",
+        interpolation="nearest",
+        origin="lower",
+        extent=(0, 1, 0, 1),
+    )
+
+
+def inset_copula(
+    ax: Axes, corner: tuple[float, float], side: float, mass: Floats, scale: Normalize
+) -> Axes:
+    """A small copula with no ticks, placed in the data coordinates of ``ax``."""
+    inset = ax.inset_axes((*corner, side, side), transform=ax.transData)
+    draw_copula(inset, mass, scale)
+    inset.set(xticks=[], yticks=[])
+    inset.spines[:].set_color(FAINT)
+    return inset
+
+
+def name_ticks(ax: Axes, side: str, places: Sequence[float], names: Sequence[object]) -> None:
+    """Label the "x" or "y" axis. Names are plain text: a ``$`` starts no formula."""
+    texts = [shortened(name) for name in names]
+    upright = side == "x" and max(map(len, texts), default=0) * len(texts) > 60
+    size = 9 if len(texts) <= 25 else 6
+    axis = ax.xaxis if side == "x" else ax.yaxis
+    axis.set_ticks(places, texts, parse_math=False, fontsize=size, rotation=90 * upright)
+    axis.set_tick_params(length=0)
+
+
+def draw_tree(ax: Axes, tree: Tree) -> None:
+    """Draw a dendrogram as one artist, each cluster's branch in its colour."""
+    n = len(tree.order)
+    strokes = [colour(owner) if owner >= 0 else GREY for owner in tree.clusters]
+    ax.add_collection(LineCollection(list(tree.links), colors=strokes, lw=1.1 if n < 99 else 0.5))
+    ax.set(xlim=(0, n), ylim=(0, 1.03 * tree.links[..., 1].max(initial=0) or 1))
