@@ -19,37 +19,39 @@ def bin_classes(codes: Array, bins: int) -> tuple[Array, Floats]:
 
     Ranks are taken among the codes that are not negative; the others get the class -1.
     """
-    n = 0
-    top = 0
-    for code in codes:
-        n += code >= 0
-        top = max(top, code)
-    counts = np.zeros(top + 2, np.int32)  # Slot 0 collects the missing.
-    for code in codes:
-        counts[code + 1] += 1
+    top = np.int32(0)
+    for t in range(len(codes)):
+        top = max(top, codes[t])
+    # Each slot holds the count of a code, and then its class. Slot 0 is for the missing.
+    slots = np.zeros(top + 2, np.int32)
+    for t in range(len(codes)):
+        slots[np.uint32(codes[t] + 1)] += 1
+    n, slots[0] = len(codes) - slots[0], -1
     spread = np.zeros((2 * bins - 1, bins))
     for b in range(bins):
         spread[b, b] = 1.0
     n_classes = bins
-    class_of = np.full(top + 2, -1, np.int16)
-    # In units of 1 / (n * bins), so that every boundary is an integer.
-    low = 0
-    first = 0
-    for slot in range(1, top + 2):
-        high = low + counts[slot] * bins
-        if high <= (first + 1) * n:
-            class_of[slot] = first
-        else:
-            for b in range(first, (high - 1) // n + 1):
-                spread[n_classes, b] = (min(high, (b + 1) * n) - max(low, b * n)) / (high - low)
-            class_of[slot] = n_classes
-            n_classes += 1
-        low = high
-        if low >= (first + 1) * n > 0:
-            first = low // n
+    below = current = 0
+    room = n // bins  # How many of the lowest rows end within the current bin.
+    for code in range(top + 1):
+        slot = np.uint32(code + 1)
+        count = slots[slot]
+        below += count
+        slots[slot] = current
+        if below > room:
+            # In units of 1 / (n * bins), so that every boundary is an integer.
+            low, high = (below - count) * bins, below * bins
+            first, current = low // n, (high - 1) // n
+            room = (current + 1) * n // bins
+            slots[slot] = current
+            if first < current:
+                for b in range(first, current + 1):
+                    spread[n_classes, b] = (min(high, (b + 1) * n) - max(low, b * n)) / (high - low)
+                slots[slot] = n_classes
+                n_classes += 1
     classes = np.empty(len(codes), np.int16)
     for t in range(len(codes)):
-        classes[t] = class_of[codes[t] + 1]
+        classes[t] = slots[np.uint32(codes[t] + 1)]
     return classes, spread[:n_classes]
 
 
@@ -61,15 +63,18 @@ def count_pair(x: Array, x_spread: Floats, y: Array, y_spread: Floats, out: Floa
     for t in range(len(x)):
         counts[np.uint16(x[t]), np.uint16(y[t])] += 1.0
     for crossing in range(bins, len(x_spread)):
-        for b in range(bins):
-            if x_spread[crossing, b] > 0:
+        for a in range(bins):
+            share = x_spread[np.uint16(crossing), a]
+            if share > 0:
                 for column in range(len(y_spread)):
-                    counts[b, column] += x_spread[crossing, b] * counts[crossing, column]
+                    counts[a, column] += share * counts[np.uint16(crossing), column]
+    for crossing in range(bins, len(y_spread)):
+        for b in range(bins):
+            share = y_spread[np.uint16(crossing), b]
+            if share > 0:
+                for a in range(bins):
+                    counts[a, b] += share * counts[a, np.uint16(crossing)]
     for a in range(bins):
-        for crossing in range(bins, len(y_spread)):
-            if counts[a, crossing] > 0:
-                for b in range(bins):
-                    counts[a, b] += counts[a, crossing] * y_spread[crossing, b]
         for b in range(bins):
             out[a, b] = counts[a, b] / len(x)
 
@@ -127,6 +132,29 @@ def block_masses(left: Array, right: Array, pairs: Array, out: Floats, n_rows: A
             y, y_spread = rights[pairs[k, 1]]
             count_pair(x, x_spread, y, y_spread, out[s, k])
             n_rows[s, k] = len(rows)
+
+
+@kernel
+def block_scores(left: Array, right: Array, basis: Floats, out: Floats, n_rows: Array) -> None:
+    """Score every row by the ``(bins, F)`` basis, so that one matrix product projects all pairs.
+
+    ``out`` is zeros of shape ``(series, left + right variables, F, rows)``. ``n_rows`` receives
+    each series' rows, or 0 if its pairs differ in their rows and so cannot share their ranks.
+    """
+    for s in range(len(left)):
+        rows = _rows_of_every_pair(left[s], right[s])
+        n_rows[s] = len(rows)
+        for v in range(out.shape[1]):
+            codes = left[s, v] if v < left.shape[1] else right[s, v - left.shape[1]]
+            classes, spread = bin_classes(_take(codes, rows), len(basis))
+            scores = np.zeros(len(spread))
+            for f in range(basis.shape[1]):
+                for c in range(len(spread)):
+                    scores[c] = 0.0
+                    for b in range(len(basis)):
+                        scores[c] += spread[c, b] * basis[b, f]
+                for t in range(len(rows)):
+                    out[s, v, f, t] = scores[np.uint16(classes[t])]
 
 
 @kernel

@@ -1,13 +1,14 @@
 """Views: the families of copulas that are taken from one series."""
 
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from .._types import Array, Floats
 from ._batch import Batch
-from ._checkerboard import block_masses
+from ._checkerboard import block_masses, block_scores
 from ._ranks import MISSING
 
 DEFAULT_VIEWS = ("pairs", "lags", "slopes", "time", "momentum", "timing")
@@ -67,10 +68,41 @@ def copula_names(view_blocks: Sequence[Block], channels: Sequence[Hashable]) -> 
 
 
 def copulas_of(block: Block, batch: Batch, bins: int) -> tuple[Floats, Array]:
-    """A block's ``(series, pairs, bins, bins)`` masses, and the rows behind each.
+    """A block's ``(series, pairs, bins, bins)`` masses, and the rows behind each."""
+    left, right = _sides(block, batch)
+    masses = np.empty((len(left), len(block.pairs), bins, bins))
+    n_rows = np.empty(masses.shape[:2], np.int64)
+    block_masses(left, right, block.pairs, masses, n_rows)
+    return masses, n_rows
 
-    Series too short for the block's lag use their longest one.
+
+def projections_of(block: Block, batch: Batch, basis: Floats) -> tuple[Floats, Array]:
+    """``basis.T @ mass @ basis`` for each of `copulas_of`, and the rows behind each.
+
+    Where many pairs share their variables and their rows, no mass needs to be built.
     """
+    n_channels, (bins, n_terms) = batch.values.shape[1], basis.shape
+    if len(block.pairs) > 2 * n_channels:
+        left, right = _sides(block, batch)
+        scores = np.zeros((len(left), 2 * n_channels, n_terms, left.shape[2]))
+        n_rows = np.empty(len(left), np.int64)
+        block_scores(left, right, basis, scores, n_rows)
+        if n_rows.all():
+            x, y = scores.reshape(len(left), 2, -1, left.shape[2]).swapaxes(0, 1)
+            products = (x @ y.swapaxes(1, 2)).reshape(len(left), -1)
+            a, b = (
+                block.pairs.T[..., None, None] * n_terms + np.indices((n_terms, n_terms))[:, None]
+            )
+            terms = products.take(a * n_channels * n_terms + b, axis=1)
+            terms /= n_rows[:, None, None, None]
+            return terms, np.broadcast_to(n_rows[:, None], terms.shape[:2])
+    masses, n_rows = copulas_of(block, batch, bins)
+    terms = masses.reshape(-1, bins**2) @ np.kron(basis, basis)
+    return terms.reshape(*n_rows.shape, n_terms, n_terms), n_rows
+
+
+def _sides(block: Block, batch: Batch) -> tuple[Array, Array]:
+    """Both variables' codes, row against row. Series too short for the lag use their longest."""
     most = _reach(batch.lengths.min())
     lag = min(block.lag, most)
     left, right = (_variable(batch, min(kind, most)) for kind in (block.left, block.right))
@@ -78,12 +110,7 @@ def copulas_of(block: Block, batch: Batch, bins: int) -> tuple[Floats, Array]:
     left, right = left[..., :rows], right[..., lag : lag + rows]
     if batch.kept is not None:
         left = np.where(batch.kept[:, None, :rows], left, np.int32(MISSING))
-    masses = np.empty((len(left), len(block.pairs), bins, bins))
-    n_rows = np.empty(masses.shape[:2], np.int64)
-    block_masses(
-        np.ascontiguousarray(left), np.ascontiguousarray(right), block.pairs, masses, n_rows
-    )
-    return masses, n_rows
+    return np.ascontiguousarray(left), np.ascontiguousarray(right)
 
 
 def _reach(length: int) -> int:
@@ -98,6 +125,7 @@ def _variable(batch: Batch, kind: int) -> Array:
     return batch.ranks if kind == _RANK else batch.rank_changes(kind)
 
 
+@lru_cache(maxsize=8)
 def _channel_pairs(n_channels: int, ordered: bool) -> Array:
     """All pairs of channels or, past `MAX_CHANNEL_PAIRS`, those at evenly spaced offsets."""
     a, b = np.indices((n_channels, n_channels)).reshape(2, -1)

@@ -11,9 +11,9 @@ from ..copulas._checkerboard import joint_mass
 from ..copulas._gaussian import gaussian_distances, gaussian_vectors, score_correlation
 from ..copulas._margins import margin_vectors
 from ..copulas._ranks import mid_ranks, rank_codes
-from ..copulas._views import Block, blocks, copula_names, copulas_of
+from ..copulas._views import Block, blocks, copula_names, copulas_of, projections_of
 from ..panel._panel import MIN_ROWS
-from ..transport._embedding import embed
+from ..transport._embedding import cosines, embed, embed_projections
 from ..transport._emd import cross_emd, seconds_per_solve
 from ..transport._points import point_emd
 
@@ -91,10 +91,10 @@ class View:
         self._check_rows(batch, np.array([[one.shape[1]] for one in codes]), MIN_ROWS)
         return codes
 
-    def _check_rows(self, batch: Batch, n_rows: Array, least: int, first: int = 0) -> None:
+    def _check_rows(self, batch: Batch, n_rows: Array, least: int) -> None:
         if batch.kept is None and n_rows.min() < least:
             series, part = np.argwhere(n_rows < least)[0]
-            raise TooFewRows(series, self.name, first + part, n_rows[series, part])
+            raise TooFewRows(series, self.name, part, n_rows[series, part])
 
 
 class PairCopulas(View):
@@ -108,22 +108,20 @@ class PairCopulas(View):
         return copula_names(self._blocks(), channels)
 
     def described(self, batch: Batch) -> Array:
-        return self._collect(batch, lambda masses: masses)
+        return self._collect(batch, lambda block: copulas_of(block, batch, self.plan.bins))
 
     def embedded(self, batch: Batch) -> Array:
-        return self._collect(batch, embed)
+        basis = cosines(self.plan.bins)
+        terms = self._collect(batch, lambda block: projections_of(block, batch, basis))
+        return embed_projections(terms, self.plan.bins)
 
     def _blocks(self) -> list[Block]:
         return blocks(self.name, self.plan.n_channels, self.plan.lags)
 
-    def _collect(self, batch: Batch, reduce: Callable[[Floats], Array]) -> Array:
-        found: list[Array] = []
-        least = MIN_ROWS if self.name == "pairs" else 2
-        for block in self._blocks():
-            masses, n_rows = copulas_of(block, batch, self.plan.bins)
-            self._check_rows(batch, n_rows, least, sum(part.shape[1] for part in found))
-            found.append(reduce(masses))
-        return np.concatenate(found, axis=1)
+    def _collect(self, batch: Batch, build: Callable[[Block], tuple[Floats, Array]]) -> Floats:
+        found, n_rows = zip(*map(build, self._blocks()), strict=True)
+        self._check_rows(batch, np.hstack(n_rows), MIN_ROWS if self.name == "pairs" else 2)
+        return found[0] if len(found) == 1 else np.hstack(found)
 
 
 class JointGrid(View):

@@ -42,13 +42,31 @@ def embedded_distances(a: Array, b: Array, gains: Floats | float = 1.0) -> Float
     return squares
 
 
+def embed_projections(terms: Floats, bins: int) -> Array:
+    """`embed` for pair copulas given as ``cosines(bins).T @ mass @ cosines(bins)``."""
+    scaled = terms.reshape(*terms.shape[:-2], -1) * _damping(bins, 2)[1]
+    return scaled.astype(np.float32)
+
+
 @cache
-def _basis(bins: int, dimensions: int) -> Floats:
-    frequencies = np.arange(min(FREQUENCIES + 1, bins))
-    cosines = np.cos(np.pi * np.outer(np.arange(bins) + 0.5, frequencies) / bins)
-    cosines[:, 1:] *= np.sqrt(2)
+def cosines(bins: int) -> Floats:
+    """The ``(bins, frequencies)`` low cosines on the cells, each with mean square 1."""
+    angles = np.pi * np.outer(np.arange(bins) + 0.5, np.arange(1, min(FREQUENCIES + 1, bins)))
+    return np.sqrt(2) * np.cos(angles / bins)
+
+
+@cache
+def _damping(bins: int, dimensions: int) -> tuple[Array, Floats]:
+    """Which products of a constant and the cosines are kept, and their multipliers."""
+    frequencies = np.arange(cosines(bins).shape[1] + 1)
     eigenvalues = (2 * bins * np.sin(np.pi * frequencies / (2 * bins))) ** 2
     # A copula's margins are uniform, so a term must vary along at least two axes.
-    varying = reduce(np.add.outer, [np.sign(frequencies)] * dimensions).ravel() >= 2
-    total = reduce(np.add.outer, [eigenvalues] * dimensions).ravel()
-    return reduce(np.kron, [cosines] * dimensions)[:, varying] / np.sqrt(total[varying])
+    kept = reduce(np.add.outer, [np.sign(frequencies)] * dimensions).ravel() >= 2
+    return kept, reduce(np.add.outer, [eigenvalues] * dimensions).ravel()[kept] ** -0.5
+
+
+@cache
+def _basis(bins: int, dimensions: int) -> Floats:
+    kept, multipliers = _damping(bins, dimensions)
+    axis = np.column_stack([np.ones(bins), cosines(bins)])
+    return reduce(np.kron, [axis] * dimensions)[:, kept] * multipliers
