@@ -57,4 +57,4 @@ def titled(noun: str, name: object) -> str:
 def shortened(name: object, most: int = 28) -> str:
     """A name on one line, with its middle cut if long: similar names differ at either end."""
     text = " ".join(str(name).split())
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most - 1) // 2 + 1 :]}"
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
