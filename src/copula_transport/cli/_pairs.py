@@ -9,7 +9,8 @@ examples:
   copula-transport pairs prices.csv
   copula-transport pairs prices.csv --targets comonotone,countermonotone,v --out pairs
 
-With --out, the whole table is written to pairs.csv, and the settings to run.json.
+With --out, the whole table is written to pairs.csv, the settings to run.json, and a page of
+pictures to report.html.
 """
 
 import argparse
@@ -97,6 +98,10 @@ def run(args: argparse.Namespace) -> None:
             write_csv(table, folder / "pairs.csv")
             settings = {"paths": args.paths, **input_settings(args), **options}
             write_run(folder, "pairs", settings, panel, results)
+
+            from ..report._page import write_pairs_report
+
+            write_pairs_report(folder / "report.html", table, panel, settings=vars(args))
     data = {**results, "notes": panel.notes, "left_out": panel.left_out}
     emit(args, _summary(panel, results, args), data)
 
@@ -137,7 +142,7 @@ def _summary(panel: "Panel", results: dict[str, Any], args: argparse.Namespace) 
             "could not be tested."
         )
     lines.append(
-        f"Wrote pairs.csv and run.json to {args.out}."
+        f"Wrote pairs.csv, report.html and run.json to {args.out}."
         if args.out
         else "Add --out DIR to write every pair to pairs.csv."
     )
