@@ -1,0 +1,75 @@
+"""Our tests against dcor's permutation test, with as many resamples, on one thread.
+
+    python benchmarks/significance_speed.py [--resamples 499] [--data DIR]
+
+"Uncached" takes a new seed on each call, so that the shuffled null is computed afresh.
+"""
+
+import argparse
+import itertools
+import time
+from functools import partial
+from pathlib import Path
+
+import dcor
+import numpy as np
+from scipy.signal import lfilter
+
+import copula_transport as ct
+
+
+def seconds(call, repeats=3):
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def dcor_seconds(x, y, resamples):
+    """The faster of dcor's own test and a loop of shuffles over its O(n log n) statistic."""
+    rng = np.random.default_rng(0)
+    dcor.distance_covariance(x, y)
+    loop = seconds(
+        lambda: [dcor.distance_covariance(x, rng.permutation(y)) for _ in range(resamples + 1)], 1
+    )
+    if len(x) > 2_000:  # Its own test holds n x n matrices.
+        return loop
+    own = partial(dcor.independence.distance_covariance_test, x, y, num_resamples=resamples)
+    return min(loop, seconds(own, 2))
+
+
+def compare(rows, resamples):
+    noise = np.random.default_rng(0).standard_normal((2, rows))
+    reference = dcor_seconds(*noise, resamples)
+    seeds = itertools.count(1)
+    for test in (ct.tdc_test, ct.independence_test):
+        run = partial(test, n_resamples=resamples)
+        calls = (
+            lambda run=run: run(*noise, null="iid", rng=next(seeds)),
+            partial(run, *noise, null="iid"),
+            partial(run, *lfilter([1], [1, -0.5], noise)),
+        )
+        ratios = " | ".join(f"{reference / seconds(call):.1f}x" for call in calls)
+        print(f"| {rows:,} | `{test.__name__}` | {reference:.2f} s | {ratios} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--resamples", type=int, default=499)
+    parser.add_argument("--data", type=Path, help="a folder holding sp500_prices.csv")
+    args = parser.parse_args()
+    print("| T | test | dcor | shuffles, uncached | shuffles, cached | default on AR(1): shifts |")
+    print("|---" * 6 + "|")
+    for rows in (500, 10_000):
+        compare(rows, args.resamples)
+    if args.data:
+        panel = ct.read(args.data / "sp500_prices.csv")
+        ct.pair_table(panel.take(range(3)))
+        took = seconds(partial(ct.pair_table, panel, n_jobs=1), 1)
+        print(f"\n`pair_table` on {len(panel)} stocks: {took:.0f} s")
+
+
+if __name__ == "__main__":
+    main()
