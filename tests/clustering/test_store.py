@@ -109,9 +109,9 @@ def test_names_and_channels_keep_their_types(tmp_path):
 def test_records_survive_strict_json(value):
     writer = Writer()
     text = json.dumps(writer.write(value), allow_nan=False)
-    assert repr(read(json.loads(text), writer.arrays)) == repr(value) or (
-        isinstance(value, frozenset) and read(json.loads(text), {}) == value
-    )
+    found = read(json.loads(text), writer.arrays)
+    assert (type(found), found) == (type(value), value)
+    assert getattr(found, "utcoffset", int)() == getattr(value, "utcoffset", int)()
 
 
 def test_a_failed_save_leaves_the_earlier_file(tmp_path):

@@ -114,7 +114,7 @@ def _search(
     if isinstance(one, IntraSpace) and isinstance(space, IntraSpace) and _has_bounds(one.metric):
         distances, skipped = _pruned(one, space.features, others, count, n_jobs)
     else:
-        distances, skipped = one.distances(space, n_jobs)[0], 0.0
+        distances, skipped = one.distances(space, n_jobs)[0], 0.0  # type: ignore[arg-type]
     best = others[np.argsort(distances[others], kind="stable")[:count]]
     found = pd.Index([names[position] for position in best], tupleize_cols=False)
     table = pd.DataFrame({"series": found, "distance": distances[best]})
@@ -160,7 +160,7 @@ def _pruned(
     for row, name in enumerate(plan.views):
         view = plan.view(name)
         if isinstance(view, PairCopulas | JointGrid | JointPoints):
-            solves[row] = np.count_nonzero(query.metric.weights.gains[name])
+            solves[row] = int(np.count_nonzero(query.metric.weights.gains[name]))
         if not isinstance(view, JointPoints):  # Rank points have no bound but zero.
             terms[row] = term(name, slice(None), _BoundingPlan if row in solves else Plan)
     # Views that take the least time for their part of the distance go first.

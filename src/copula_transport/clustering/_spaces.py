@@ -20,23 +20,29 @@ from ._market import market_factor, without_market
 
 @dataclass(frozen=True, eq=False)
 class IntraSpace:
-    """Series as their copulas. ``kind`` is the change that was taken first."""
+    """Series as their copulas. ``kind`` is the change that was taken first.
+
+    ``moves`` are the fitted series after that change, from which k-means builds the copulas
+    that an embedding lacks. They are never saved.
+    """
 
     kind: str
     metric: Metric
     features: Features
+    moves: Panel | None = None
 
     def __len__(self) -> int:
         return len(self.features)
 
     def take(self, positions: Array) -> "IntraSpace":
         """Some of the series."""
-        return replace(self, features=self.features.take(positions))
+        moves = self.moves and self.moves.take(positions)
+        return replace(self, features=self.features.take(positions), moves=moves)
 
     def place(self, panel: Panel, n_jobs: int | None) -> "IntraSpace":
         """Other series, as given by the user, treated as these were."""
         prepared = check_usable(take_changes(check_usable(panel), self.kind))
-        return replace(self, features=self.metric.features(prepared, n_jobs))
+        return replace(self, features=self.metric.features(prepared, n_jobs), moves=None)
 
     def distances(self, other: "IntraSpace | None", n_jobs: int | None) -> Floats:
         """Each of these against each of ``other``, or against each other."""
@@ -103,7 +109,8 @@ def intra_space(panel: Panel, transform: str | None, **options: Any) -> tuple[In
     """The space of a usable panel, and its levels with notes on what was done to them."""
     levels, kind = plan_changes(panel, transform)
     moves = levels if kind == "none" else check_usable(with_changes(levels, kind))
-    return IntraSpace(kind, *fit_metric(moves, **options)), levels
+    metric, features = fit_metric(moves, **options)
+    return IntraSpace(kind, metric, features, replace(moves, labels=None, origins=None)), levels
 
 
 def inter_space(

@@ -120,13 +120,10 @@ def _space_record(space: Space) -> dict[str, Any]:
     if isinstance(space, InterSpace):
         market = space.market and _panel_record(space.market)
         return {**_fields(space), "series": _panel_record(space.series), "market": market}
-    return {
-        "kind": space.kind,
-        "method": space.metric.method,
-        "plan": _fields(space.metric.plan),
-        "weights": _fields(space.metric.weights),
-        "features": _fields(space.features),
-    }
+    record, metric = _fields(space), space.metric
+    del record["moves"]  # An intra model holds no raw values.
+    parts = {"plan": _fields(metric.plan), "weights": _fields(metric.weights)}
+    return {**record, "metric": {**_fields(metric), **parts}, "features": _fields(space.features)}
 
 
 def _panel_record(panel: Panel) -> dict[str, Any]:
@@ -162,8 +159,11 @@ def _model(content: dict[str, Any]) -> CopulaClustering:
         space = InterSpace(**{**record, "series": series, "market": market})
         check_bins(space.bins)
     else:
-        metric = Metric(Plan(**record["plan"]), Weights(**record["weights"]), record["method"])
-        space = IntraSpace(record["kind"], metric, Features(**record["features"]))
+        own, features = record["metric"], Features(**record["features"])
+        metric = Metric(
+            **{**own, "plan": Plan(**own["plan"]), "weights": Weights(**own["weights"])}
+        )
+        space = IntraSpace(**{**record, "metric": metric, "features": features})
         _check_intra(space, len(channels))
     _expect(space.kind in TRANSFORMS[1:], "the transform")
     _expect(len(space) == len(names) == len(set(names)), "the list of names")

@@ -119,7 +119,7 @@ def _lower(potential: Array, offsets: Array, costs: Array) -> None:
 
 
 @kernel
-def _cap(potential: Array, target: int, source: int, count: int, cost: float) -> None:
+def _cap(potential: Array, target: uint64, source: uint64, count: int, cost: float) -> None:
     for v in range(count):
         reached, own = potential[source + v] + cost, potential[target + v]
         potential[target + v] = reached if reached < own else own
