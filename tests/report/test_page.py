@@ -255,8 +255,13 @@ def test_a_trace_keeps_spikes_and_breaks_at_gaps():
 
 
 def test_a_fine_copula_is_drawn_coarser_with_uniform_margins():
-    coarse = _pictures._coarsened(ct.target_copula("v", bins=50).mass)
+    coarse = _pictures.coarsened(ct.target_copula("v", bins=50).mass, 32)
     np.testing.assert_allclose([coarse.sum(0), coarse.sum(1)], np.full((2, 32), 1 / 32))
+
+
+def test_centres_on_a_fine_grid_are_merged_first(tmp_path):
+    write(tmp_path / "r.html", prices(60).iloc[:, :4], n_clusters=2, bins=24)
+    assert (tmp_path / "r.html").read_text("utf-8").count('{"cells":{"n":16,') == 4
 
 
 def test_the_pairs_command_writes_its_page(tmp_path, visit):

@@ -1,6 +1,6 @@
 """What the page of a clustering shows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,20 @@ from .._types import Array
 from ..clustering._choose_k import SIGNIFICANCE
 from ..clustering._estimator import CopulaClustering
 from ..panel._panel import Panel
+from ..transport._barycentre import barycentre_mass
 from . import _pictures
 from ._arrange import arrange, landmark_labels, runs, spread_sample
 from ._charts import evidence_charts, series_map
 from ._html import column
-from ._pictures import MOST_IN_MATRIX, Picture
+from ._pictures import MOST_IN_MATRIX, Picture, coarsened
 from ._style import NEARNESS, colour, distance_range, titled
 
 MOST_CLUSTERS = 40
 _MOST_LISTED, _MOST_TRACES = 12, 4
+# Each costs two barycentres, so the more clusters there are, the fewer each one shows.
+_FEATURES_IN_ALL = 32
+# The work of a barycentre grows with the fourth power of the bins.
+_CENTRE_BINS = 16
 
 
 def cluster_content(
@@ -79,15 +84,17 @@ def _cluster(model: CopulaClustering, panel: Panel, about: Any, stability: Any) 
     group = model.members_[model.labels_ == about.cluster]
     typical = group.sort_values(["medoid", "silhouette"], ascending=False, kind="stable").index
     features = []
-    for feature in about.features:
-        masses = [copula.mass for copula in (feature.centre, feature.rest) if copula is not None]
+    for feature in about.features[: max(_FEATURES_IN_ALL // model.n_clusters_, 1)]:
+        stacks = (feature._own, feature._others)
+        masses = [barycentre_mass(coarsened(one, _CENTRE_BINS)) for one in stacks if len(one)]
         features.append({"name": feature.name, "copulas": _pictures.copulas(masses)})
     known = None if panel.labels is None else panel.labels.reindex(group.index).value_counts()
     return {
         "number": about.cluster,
         "size": len(group),
         "summary": about.summary,
-        "members": [str(name) for name in typical[:_MOST_LISTED]],
+        "leaders": _fitting(typical[:5], 85),
+        "members": _fitting(typical[:_MOST_LISTED], 200),
         "silhouette": group["silhouette"].mean(),
         "stability": stability and _known(stability.clusters.loc[about.cluster]),
         "verdict": stability and stability.verdicts[about.cluster],
@@ -95,6 +102,12 @@ def _cluster(model: CopulaClustering, panel: Panel, about: Any, stability: Any) 
         "features": features,
         "traces": _traces(model, panel, list(typical[:_MOST_TRACES]), about.features),
     }
+
+
+def _fitting(names: Iterable[object], room: int) -> list[str]:
+    """The first name, and as many more as fit in so many characters."""
+    texts = [str(name) for name in names]
+    return texts[: max(int((np.cumsum([len(text) for text in texts]) <= room).sum()), 1)]
 
 
 def _traces(

@@ -87,7 +87,6 @@ def write_page(
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     templates.policies["json.dumps_kwargs"] = {
@@ -96,6 +95,7 @@ def write_page(
         "allow_nan": False,
     }
     templates.filters |= {"thousands": "{:,}".format, "percent": lambda share: f"{share:.3%}"}
+    templates.filters["shortened"] = shortened
     templates.globals |= {"colour": colour, "diverging": gradient(DIVERGING)}
     page = templates.get_template(f"{command}.html").render(
         version=__version__,

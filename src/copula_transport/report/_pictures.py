@@ -109,17 +109,18 @@ def matrix(
 
 def copulas(masses: Sequence[Floats]) -> list[Picture]:
     """Copulas on one scale, with the first variable across and the second upwards."""
-    coarse = [_coarsened(mass) for mass in masses]
+    coarse = [coarsened(mass, _MOST_BINS) for mass in masses]
     scale = density_scale(coarse)
     return [heat_map(density(mass).T[::-1], DIVERGING, scale) for mass in coarse]
 
 
-def _coarsened(mass: Floats) -> Floats:
-    """At most `_MOST_BINS` cells a side, which bounds the size of the page."""
-    if len(mass) <= _MOST_BINS:
+def coarsened(mass: Floats, most: int) -> Floats:
+    """A copula, or a stack of them, with at most so many cells a side."""
+    bins = mass.shape[-1]
+    if bins <= most:
         return mass
-    edges = np.linspace(0, len(mass), _MOST_BINS + 1)
-    shares = np.diff((edges[:, None] - np.arange(len(mass))).clip(0, 1), axis=0)
+    edges = np.linspace(0, bins, most + 1)
+    shares = np.diff((edges[:, None] - np.arange(bins)).clip(0, 1), axis=0)
     return shares @ mass @ shares.T
 
 

@@ -18,7 +18,7 @@ NEARNESS = LinearSegmentedColormap.from_list(
 ).with_extremes(bad="#b9bec6")
 
 _TEN = "#2b6cb0 #dd6b20 #2f855a #c53030 #805ad5 #8c564b #d53f8c #0f9aa8 #9a9412 #4a5568"
-_COLOURS = [*_TEN.split(), *(to_hex(colormaps["tab20b"](i)) for i in (*range(0, 20, 4), 2, 6, 10))]
+_COLOURS = [*_TEN.split(), *(to_hex(colormaps["tab20b"](i)) for i in (*range(0, 20, 4), 1, 13, 17))]
 _MARKERS = "os^Dv"
 
 
