@@ -65,6 +65,9 @@ QUIET = {
     "GARCH, rounded": lambda rng: garch(rng).round(),
     "scale x 5 and level + 3": lambda rng: gaussian(rng) * (1 + 4 * AFTER) + 3 * AFTER,
     "scale x 5, rounded": lambda rng: (gaussian(rng) * (1 + 4 * AFTER)).round(),
+    "scale x 5, rounded, correlation 0.9": lambda rng: (
+        gaussian(rng, 0.9) * (1 + 4 * AFTER)
+    ).round(),
     "a channel starts late": late_channel,
 }
 # For each: the series, and the rows at which it changes.
@@ -101,19 +104,20 @@ def table(*titles):
     row(*["---"] * len(titles))
 
 
-def draws(simulate, count):
-    return (simulate(np.random.default_rng(seed)) for seed in range(count))
+def draws(simulate, count, name=""):
+    return (simulate(np.random.default_rng([seed, *name.encode()])) for seed in range(count))
 
 
 def false_alarms(n_draws, n_regime_draws):
     table("no change in dependence", "change found", "several regimes")
     for name, simulate in QUIET.items():
         alarms = [
-            bool(ct.change_points(x, transform="none").times) for x in draws(simulate, n_draws)
+            bool(ct.change_points(x, transform="none", n_resamples=199).times)
+            for x in draws(simulate, n_draws, name)
         ]
         several = [
             ct.regimes(x, step=15, transform="none", n_jobs=1).n_regimes > 1
-            for x in draws(simulate, n_regime_draws)
+            for x in draws(simulate, n_regime_draws, name)
         ]
         row(name, f"{np.mean(alarms):.1%}", f"{sum(several)} of {n_regime_draws}")
 
@@ -121,10 +125,10 @@ def false_alarms(n_draws, n_regime_draws):
 def power(n_draws, n_regime_draws):
     table("planted change", "found", "right number", "median error, rows", "regimes' ARI")
     for name, (simulate, truth) in PLANTED.items():
-        found = [ct.change_points(x).times for x in draws(simulate, n_draws)]
+        found = [ct.change_points(x).times for x in draws(simulate, n_draws, name)]
         errors = [np.abs(np.subtract(times, truth)) for times in found if len(times) == len(truth)]
         scores = []
-        for x in draws(simulate, n_regime_draws):
+        for x in draws(simulate, n_regime_draws, name):
             windows = ct.regimes(x, window=100, n_jobs=1).windows
             planted = np.searchsorted(truth, windows["end"], side="right") % 2
             scores.append(adjusted_rand_score(planted, windows["regime"]))
@@ -151,13 +155,15 @@ def real(folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=100, help="series per row, for change points")
-    parser.add_argument("--regime-draws", type=int, default=10, help="series per row, for regimes")
+    parser.add_argument(
+        "--draws", type=int, default=100, help="quiet series per row; a quarter as many are planted"
+    )
+    parser.add_argument("--regime-draws", type=int, default=5, help="series per row, for regimes")
     parser.add_argument("--data", type=Path, metavar="DIR", help="the folder of real data")
     args = parser.parse_args()
     print(f"Simulated series of {ROWS} rows and, unless stated, {CHANNELS} channels; level 5%.")
     false_alarms(args.draws, args.regime_draws)
-    power(args.draws, args.regime_draws)
+    power(max(args.draws // 4, 1), args.regime_draws)
     if args.data:
         real(args.data)
 

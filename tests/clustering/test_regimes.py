@@ -52,6 +52,12 @@ def test_a_drift_is_split_though_it_leaves_no_gap(rng):
     assert found.windows["regime"].iloc[0] != found.windows["regime"].iloc[-1]
 
 
+def test_clear_regimes_need_not_last(rng):
+    coupled = rng.integers(2, size=40)
+    found = ct.regimes(switching(rng, 3 * coupled.repeat(50)), window=50)
+    assert adjusted_rand_score(coupled, found.windows["regime"]) == 1
+
+
 def test_gaps_cost_a_channel_or_a_window_and_are_named(rng):
     frame = pd.DataFrame(switching(rng).T, columns=list("abc")).assign(late=rng.normal(size=2000))
     frame.loc[:700, "late"] = np.nan

@@ -19,6 +19,7 @@ from ._choose_k import SIGNIFICANCE
 from ._estimator import CopulaClustering
 
 _BLOCKS_PER_WINDOW = 2
+_CLEAR_SILHOUETTE = 0.25
 # A channel that fails in more of the windows is left out, so that the timeline stays whole.
 _MOST_WINDOWS_LOST = 0.05
 
@@ -120,7 +121,7 @@ def regimes(
     window, step : int or str, optional
         As in `Panel.windows`. By default a window is two blocks long, and none overlap.
     n_regimes : int or "auto"
-        "auto" gives one regime unless the windows form clusters or the dependence changes.
+        "auto" gives one regime unless the windows form clear clusters or the dependence changes.
     views : str or sequence of str, optional
         As in `distance_matrix`; by default ``"pairs"``, or ``"lags"`` for a lone channel.
     bins, n_jobs
@@ -220,11 +221,15 @@ def _disjoint(lows: Array, highs: Array) -> list[int]:
 
 
 def _follow_changes(model: CopulaClustering, windows: Panel, changes: ChangePoints) -> list[str]:
-    """Split a lone cluster if the dependence clearly changes.
+    """Split a lone cluster if the dependence clearly changes; merge faint ones if it does not.
 
     The test for clusters ignores the order of the windows, so it misses regimes that overlap
     or drift into each other. The test for changes uses that order.
     """
+    faint = model.members_["silhouette"].mean() < _CLEAR_SILHOUETTE
+    if model.n_clusters_ > 1 and faint and changes.table.empty:
+        model.set_params(n_clusters=1).fit(windows)
+        return ["The windows form faint groups that do not last, so they count as one regime."]
     if model.n_clusters_ > 1 or changes.p_value > SIGNIFICANCE:
         return []
     silhouettes = model.evidence()["silhouette"].loc[: len(changes.table) + 1]

@@ -1,5 +1,6 @@
 """Once a change is found between two runs of blocks: on which row, and in which pairs."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,15 @@ from ._local_copulas import LocalCopulas, known_mean, rank_correlation
 
 _PLACES_PER_BLOCK = 16
 _REACH = 3
+_MOST_PAIRS_FOLLOWED = 1_000
 
 
 def locate(local: LocalCopulas, starts: Array, scores: Array, before: slice, after: slice) -> int:
     """The row at which a sliding block stops resembling ``before`` more than ``after``."""
     old, new, error = _contrast(scores, before, after)
+    telling = np.argsort(-np.nansum(((new - old) / error) ** 2, axis=1))[:_MOST_PAIRS_FOLLOWED]
+    old, new, error = old[telling], new[telling], error[telling]
+    local = replace(local, pairs=local.pairs[telling])
     cut, half = starts[after.start], local.length // 2
     # Stay short of the middle of each run, so that changes keep their order.
     back, on = (

@@ -12,10 +12,14 @@ from ..copulas._ranks import mid_ranks, rank_codes, tie_shares
 from ..transport._embedding import embed
 
 # Pairs of cosine frequencies, from 0. The first is the strength of monotone dependence; the
-# others are its shape: one tail against the other, and both tails against the middle.
-TERMS = np.array([(0, 0), (0, 1), (1, 0), (1, 1), (0, 2), (2, 0)])
+# others are its shape: one tail against the other, and both tails against the middle. Ties
+# distort the higher frequencies too much.
+TERMS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 # Undoing more of the blur of ties than this would mostly magnify noise.
 _LEAST_SHARPNESS = 0.5
+# Ties shrink a term by the product of both channels' sharpness when dependence is weak, and by
+# its square root when it is perfect. This lies midway.
+_BLUR_POWER = 0.75
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +45,7 @@ class LocalCopulas:
         """The embedded copulas of the blocks at ``starts``, as ``(blocks, pairs, terms)``.
 
         Ties blur a copula, and their share follows volatility when quotes are rounded. So each
-        term is divided by the share of it that survives in each channel's copula with itself.
+        term is scaled up by the share of it that survives in each channel's copula with itself.
         """
         d = len(self.values)
         pairs = np.vstack([np.arange(d).repeat(2).reshape(d, 2), self.pairs])
@@ -51,6 +55,7 @@ class LocalCopulas:
         for slot, start in zip(scores, starts, strict=True):
             terms = _terms(self.masses(start, pairs))
             sharp = np.maximum(terms[:d].diagonal(axis1=1, axis2=2) / untied, _LEAST_SHARPNESS)
+            sharp **= _BLUR_POWER
             slot[:] = terms[d:, left, right] / (sharp[first][:, left] * sharp[second][:, right])
         return scores
 

@@ -9,6 +9,7 @@ import pandas as pd
 from .._errors import InputError, LimitError
 from .._types import Array
 from ..copulas._targets import DEFAULT_TARGETS
+from ..pairwise._progress import progress_bar
 from ..panel._changes import Resolved, plan_changes
 from ..panel._convert import as_pair, as_panel
 from ..panel._timeline import channels_as_series, timed, window_rows
@@ -110,18 +111,20 @@ def rolling_tdc(
             f"values; the limit is {MAX_VALUES:,}. Use a longer step, or fewer series."
         )
     found: dict[str, list[Array]] = {"value": [], "distance": [], "target": [], "n_rows": []}
-    for low, high in zip(lows, highs + lead, strict=True):
-        matrix = tdc_matrix(
-            replace(levels, values=list(table[..., low:high]), times=None),
-            targets=targets,
-            forget=forget,
-            bins=bins,
-            transform=Resolved(kind),
-            unusable="nan",
-            n_jobs=n_jobs,
-        )
-        for name, rows in found.items():
-            rows.append(getattr(matrix, name).to_numpy()[first, second])
+    with progress_bar("Rolling TDC", len(lows)) as advance:
+        for low, high in zip(lows, highs + lead, strict=True):
+            matrix = tdc_matrix(
+                replace(levels, values=list(table[..., low:high]), times=None),
+                targets=targets,
+                forget=forget,
+                bins=bins,
+                transform=Resolved(kind),
+                unusable="nan",
+                n_jobs=n_jobs,
+            )
+            for name, rows in found.items():
+                rows.append(getattr(matrix, name).to_numpy()[first, second])
+            advance()
     names = pd.Index(levels.names, tupleize_cols=False)
     pairs = pd.MultiIndex.from_arrays([names[first], names[second]], names=["x", "y"])
     ends = time[highs + lead - 1].rename("end")
