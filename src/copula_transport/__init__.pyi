@@ -3,6 +3,7 @@ from ._errors import LimitError as LimitError
 from ._errors import SolverError as SolverError
 from .clustering._atlas import pair_atlas as pair_atlas
 from .clustering._estimator import CopulaClustering as CopulaClustering
+from .clustering._neighbours import nearest_neighbours as nearest_neighbours
 from .clustering._periods import compare_periods as compare_periods
 from .clustering._regimes import regimes as regimes
 from .clustering._store import load_model as load_model
@@ -15,12 +16,15 @@ from .copulas._targets import DEFAULT_TARGETS as DEFAULT_TARGETS
 from .copulas._targets import TARGETS as TARGETS
 from .copulas._targets import target_copula as target_copula
 from .copulas._views import DEFAULT_VIEWS as DEFAULT_VIEWS
+from .copulas._views import VIEWS as VIEWS
 from .dependence._change_points import change_points as change_points
 from .dependence._intra import copula_distance as copula_distance
 from .dependence._intra import distance_matrix as distance_matrix
+from .dependence._lead_lag import LeadLagResult as LeadLagResult
 from .dependence._lead_lag import lead_lag as lead_lag
 from .dependence._pair_table import pair_table as pair_table
 from .dependence._rolling import rolling_tdc as rolling_tdc
+from .dependence._significance import SignificanceResult as SignificanceResult
 from .dependence._significance import independence_test as independence_test
 from .dependence._significance import tdc_test as tdc_test
 from .dependence._tdc import TDCResult as TDCResult
