@@ -18,6 +18,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 import copula_transport as ct
 
 REGION = np.repeat([0, 1], 5)
+TIMELESS = [view for view in ct.DEFAULT_VIEWS if view not in ("time", "timing")]
 
 
 def equal_zeros(moves):
@@ -55,7 +56,7 @@ def pearson_row(moves):
 def copula_row(moves, views):
     model = ct.CopulaClustering(2, by="intra", views=views, transform="none").fit(moves)
     automatic = ct.CopulaClustering(by="intra", views=views, transform="none").fit(moves)
-    tested = model.stability()
+    tested = model.stability(n_resamples=10)
     return (
         model.labels_,
         squareform(model.distances_),
@@ -91,6 +92,8 @@ def main():
             "`pairs`": copula_row(moves, "pairs"),
             "Pearson": pearson_row(moves),
         }
+        if version == "daily":
+            found["no views of time"] = copula_row(moves, TIMELESS)
         for method, (labels, distances, k, resampling, halves) in found.items():
             splits.setdefault(method, labels)
             figures = (
@@ -114,6 +117,7 @@ def main():
     )
     header = ["changes", "method", "automatic k", "resampling", "between halves", "silhouette"]
     print_table([*header, "with region", "with daily", "with staleness"], rows)
+    print(ct.CopulaClustering(2, by="intra").fit(levels).explain())
 
 
 if __name__ == "__main__":

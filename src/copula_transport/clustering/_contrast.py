@@ -11,7 +11,8 @@ from ..transport._barycentre import barycentre_mass
 
 # Readers know correlation and tails, so another measure must be clearly more telling.
 _FAMILIARITY = {"rank correlation": 2.5, "lower tail": 2.0, "upper tail": 2.0}
-_LEAST_SPREAD = 0.02
+# A gap of less than this is not worth a sentence, however consistent it is.
+_LEAST_SPREAD = 0.1
 _DIRECTIONS = {
     "rank correlation": ("higher rank correlation", "lower rank correlation"),
     "lower tail": ("a stronger lower tail", "a weaker lower tail"),

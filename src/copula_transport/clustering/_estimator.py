@@ -230,7 +230,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
     def explain(self, *, top: int = 3) -> Explanation:
         """Each cluster's medoid, and the ``top`` copulas that set it apart, with their centres."""
         levels = self._series("explain its clusters")
-        return explain(self._space, levels, self.labels_, self.medoids_, check_count("top", top))
+        return explain(self._space, self._solution, levels, self.medoids_, check_count("top", top))
 
     def agreement(self, labels: Any = None) -> pd.DataFrame:
         """The ``ari`` and ``ami`` with a clustering of Pearson correlations, and with labels.

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from .._errors import InputError, check_count, listing
-from .._types import Array, Floats
+from .._types import Floats
 from ..copulas._empirical import Copula
 from ..panel._panel import Panel
 from ._contrast import Feature, contrast, effects, measures
 from ._samples import InterSample, IntraSample
+from ._solution import Solution
 from ._spaces import IntraSpace, Space
 
 # Each copula shown discounts the next of its view, which tends to say the same thing.
@@ -95,12 +96,13 @@ class Explanation:
 
 
 def explain(
-    space: Space, levels: Panel, labels: Array, medoids: Sequence[Hashable], top: int
+    space: Space, solution: Solution, levels: Panel, medoids: Sequence[Hashable], top: int
 ) -> Explanation:
-    """Describe every cluster from a bounded sample, chosen by rank hash and not by position."""
+    """Describe every cluster from a few landmarks, chosen by rank hash and not by position."""
     if all(str(name).isdecimal() for name in levels.channels):  # "1 with 2" would not read well.
         levels = replace(levels, channels=[f"channel {name}" for name in levels.channels])
-    order = np.argsort(space.fingerprints(), kind="stable")
+    labels, landmarks = solution.labels, solution.landmarks
+    order = landmarks[np.argsort(space.take(landmarks).fingerprints(), kind="stable")]
     sample: Sample = (
         IntraSample(space, levels, labels, order)
         if isinstance(space, IntraSpace)
@@ -126,13 +128,18 @@ def _features(sample: Sample, cluster: int, top: int) -> list[Feature]:
         own, rest = sample.vectors(cluster, view)
         if not len(own):
             return []
-        scores = effects(own, rest) if len(rest) else np.linalg.norm(own.mean(axis=0), axis=1)
+        if len(rest):
+            # A telling copula differs both consistently and by much.
+            effect = effects(own, rest)
+            scores = np.sqrt(effect * np.linalg.norm(own.mean(axis=0) - rest.mean(axis=0), axis=1))
+        else:
+            # Ranks are tied to their own changes by construction, which describes no data set.
+            scores = np.linalg.norm(own.mean(axis=0), axis=1) * (view not in ("slopes", "momentum"))
+            effect = np.zeros(len(scores))
         best = [i for i in np.argsort(-scores, kind="stable")[:top] if np.isfinite(scores[i])]
         first = sample.views.index(view)
-        # Ranks and their own changes are tied by construction, which describes no data set.
-        usual = 1.0 if len(rest) or view in ("pairs", "lags", "inter") else 1e-3
         candidates += [
-            (scores[i] * usual * _REPEAT_DISCOUNT**place, scores[i], first + i)
+            (scores[i] * _REPEAT_DISCOUNT**place, effect[i], first + i)
             for place, i in enumerate(best)
         ]
     measure = "rank correlation" if isinstance(sample, InterSample) else None
