@@ -114,7 +114,7 @@ def _search(
     if isinstance(one, IntraSpace) and isinstance(space, IntraSpace) and _has_bounds(one.metric):
         distances, skipped = _pruned(one, space.features, others, count, n_jobs)
     else:
-        distances, skipped = one.distances(space, n_jobs)[0], 0.0  # type: ignore[arg-type]
+        distances, skipped = one.distances(space, n_jobs)[0], 0.0
     best = others[np.argsort(distances[others], kind="stable")[:count]]
     found = pd.Index([names[position] for position in best], tupleize_cols=False)
     table = pd.DataFrame({"series": found, "distance": distances[best]})

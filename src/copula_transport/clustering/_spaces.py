@@ -44,9 +44,10 @@ class IntraSpace:
         prepared = check_usable(take_changes(check_usable(panel), self.kind))
         return replace(self, features=self.metric.features(prepared, n_jobs), moves=None)
 
-    def distances(self, other: "IntraSpace | None", n_jobs: int | None) -> Floats:
+    def distances(self, other: "Space | None", n_jobs: int | None) -> Floats:
         """Each of these against each of ``other``, or against each other."""
-        return self.metric.distances(self.features, other and other.features, n_jobs)
+        assert not isinstance(other, InterSpace)
+        return self.metric.distances(self.features, other.features if other else None, n_jobs)
 
     def fingerprints(self) -> Array:
         """A hash of each series' ranks."""
@@ -84,8 +85,9 @@ class InterSpace:
             series = without_market(with_changes(series, self.kind), self.market)
         return replace(self, series=series)
 
-    def distances(self, other: "InterSpace | None", n_jobs: int | None) -> Floats:
+    def distances(self, other: "Space | None", n_jobs: int | None) -> Floats:
         """Each of these against each of ``other``, or against each other."""
+        assert not isinstance(other, IntraSpace)
         return tdc_matrix(
             self.series,
             other and other.series,

@@ -30,7 +30,7 @@ class Batch:
     @cached_property
     def lengths(self) -> Array:
         """The rows of each series, less its padding."""
-        return self.values.shape[2] - (self.ranks >= 0).any(axis=1)[:, ::-1].argmax(axis=1)
+        return self.values.shape[2] - (self.ranks.max(axis=1)[:, ::-1] >= 0).argmax(axis=1)
 
     def rank_changes(self, horizon: int) -> Array:
         """Codes of the change in rank from each row to the one ``horizon`` later."""

@@ -97,7 +97,8 @@ def pair_mass(x: Array, y: Array, out: Floats) -> int:
 def joint_mass(codes: Array, bins: int) -> Floats:
     """The copula of ``(d, rows)`` codes with no missing rows, of shape ``(bins,) * d``."""
     classes, spreads = zip(*(bin_classes(channel, bins) for channel in codes), strict=True)
-    cells, weights = np.array(classes, np.int64), np.ones(codes.shape[1])
+    cells = np.array(classes, np.int64)
+    weights: Array = np.ones(codes.shape[1])
     # Spread one axis at a time, merging equal cells, so heavy ties never multiply out.
     for axis, spread in enumerate(spreads):
         cells, merged = np.unique(cells, axis=1, return_inverse=True)

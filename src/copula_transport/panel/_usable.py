@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._errors import InputError
-from ._panel import MIN_ROWS, Panel
+from ._panel import MIN_ROWS, Panel, check_cells
 
 
 def faults(panel: Panel) -> dict[int, dict[int, str]]:
@@ -78,3 +78,34 @@ def leave_out_unusable(panel: Panel, least: int = 1) -> Panel:
             )
         )
     return replace(usable, left_out={**panel.left_out, **reasons})
+
+
+def leave_out_disjoint(panel: Panel, least: int = 2) -> Panel:
+    """Leave out series until every two share enough dates to be compared; record it in the panel.
+
+    The series that misses the most others goes first, and the shorter one on a tie. If fewer than
+    ``least`` would remain, nothing is left out, and the comparison will name a pair.
+    """
+    union, rows = panel.calendar()
+    check_cells((len(panel), len(union)), "Joining the series on their times")
+    present = np.zeros((len(panel), len(union)), bool)
+    for slot, own_rows, series in zip(present, rows, panel.values, strict=True):
+        slot[own_rows] = ~np.isnan(series).all(axis=0)
+    if present.all(axis=0).sum() > MIN_ROWS:
+        return panel
+    calendars, kinds, sizes = np.unique(present, axis=0, return_inverse=True, return_counts=True)
+    shared = calendars.astype(np.float32) @ calendars.T.astype(np.float32)
+    # One row more than the least, since changes lose one.
+    apart, kinds = shared <= MIN_ROWS, kinds.ravel()
+    misses = apart @ sizes
+    reasons = {}
+    while misses.max() > 0:
+        worst = np.lexsort((shared.diagonal(), -misses))[0]
+        for position in np.flatnonzero(kinds == worst):
+            reasons[panel.names[position]] = f"it shares too few dates with {misses[worst]} series"
+        misses -= apart[worst] * sizes[worst]
+        misses[worst] = -1
+    if len(panel) - len(reasons) < least:
+        return panel
+    kept = panel.take([i for i, name in enumerate(panel.names) if name not in reasons])
+    return replace(kept, left_out={**panel.left_out, **reasons})

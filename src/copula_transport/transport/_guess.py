@@ -58,7 +58,7 @@ class Guesser:
 def _sweep(
     supplies: Floats,
     strides: Array,
-    pad: int,
+    pad: uint64,
     stacked: int,
     sweeps: int,
     space: Array,

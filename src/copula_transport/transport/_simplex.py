@@ -139,8 +139,8 @@ def _number(parent: Array, joined: Array, flow: Array, tree: Array, level: Array
 
 @kernel
 def _pivot(
-    tail: Any, head: Any, carried: int, excess: int, flow: Array, tree: Array, level: Array
-) -> int:
+    tail: Any, head: Any, carried: Any, excess: Any, flow: Array, tree: Array, level: Array
+) -> Any:
     """Push flow from tail to head and back through the tree; return the cells visited."""
     one = uint64(1)
     # Of the edges that empty first, the last one met going round from the apex must leave.

@@ -1,6 +1,6 @@
 """The first spanning tree of the simplex, built from a guessed flow."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import float32, int32, int64, uint32, uint64
@@ -49,9 +49,9 @@ class Planter:
 
     def __call__(self, supplies: Floats, pulls: Array) -> Bases:
         """Start from ``pulls``, whose excess over 1 is a flow in multiples of ``unit``."""
-        grid = self.scale, self.most, self.strides, self.links, self.root
-        space = self.ranks, self.stacks, self.by_cell
-        _plant(supplies, pulls.reshape(len(pulls), -1), *grid, *space, *self.bases)
+        grid: tuple[Any, ...] = self.scale, self.most, self.strides, self.links, self.root
+        space: tuple[Any, ...] = self.ranks, self.stacks, self.by_cell, *self.bases
+        _plant(supplies, pulls.reshape(len(pulls), -1), *grid, *space)
         return self.bases
 
 
@@ -78,6 +78,7 @@ def _plant(
     end, edge, origin = links[0], links[1], links[2]
     tops, below, nothing = stacks[:_RANKS], stacks[_RANKS:], len(stacks)
     unit = float32(1)
+    v: Any  # Signed in some loops and unsigned in others.
     for i in range(len(supplies)):
         for e in range(len(rank)):
             # The comparisons are written so that they also replace NaN.
