@@ -13,7 +13,7 @@ from .._types import Array, Floats
 from ..copulas._targets import DEFAULT_TARGETS
 from ..pairwise._tiles import fill_matrix
 from ..panel._changes import plan_changes
-from ..panel._convert import as_panel, in_channel_order
+from ..panel._convert import as_panel, as_panels, in_channel_order
 from ..panel._panel import Panel
 from ..panel._usable import check_usable
 from ._matched import Matched
@@ -156,8 +156,7 @@ def tdc_matrix(
     """
     scorer = make_scorer(targets, forget, bins, ground=ground, method=method, reg=reg)
     strict = check_choice("unusable", unusable, ("raise", "nan")) == "raise"
-    first = as_panel(X)
-    second = first if Y is None else as_panel(Y)
+    first, second = (as_panel(X),) * 2 if Y is None else as_panels(X, Y)
     n, m = len(first), len(second)
     if n * m > MAX_ENTRIES:
         raise LimitError(

@@ -9,7 +9,7 @@ from .._errors import InputError, LimitError, listing
 from .._types import Array
 from ..copulas._ranks import MISSING
 from ..panel._changes import plan_changes
-from ..panel._convert import as_pair, from_series
+from ..panel._convert import as_pair, from_series, in_one_order
 from ..panel._panel import MIN_ROWS, Panel
 from ..panel._usable import check_usable
 from ._memory import wanders
@@ -34,6 +34,7 @@ def matched_rows(x: Any, y: Any, transform: str | None) -> Rows:
 
 def unmatched_rows(x: Any, y: Any, transform: str | None) -> Rows:
     """Prepare two series, each with its own channels."""
+    x, y = in_one_order(["x", "y"], [x, y])
     sides = [check_usable(from_series([name], [item])) for name, item in (("x", x), ("y", y))]
     widths = [len(side.channels) for side in sides]
     # A panel's series share their channels, so the narrower one repeats its own for the join.

@@ -66,7 +66,7 @@ def from_series(names: Sequence[Hashable], items: Sequence[Any]) -> Panel:
     """Build a panel from series that are each ``(T,)``, ``(d, T)`` or a pandas object."""
     if not len(items):
         raise InputError("The collection is empty. Pass at least one series.")
-    items = [native_series(item) for item in items]
+    items = in_one_order(names, items)
     parts = [_one_series(item, name) for name, item in zip(names, items, strict=True)]
     channels = next((part.channels for part in parts if part.channels), None)
     channels = channels or list(range(len(parts[0].values)))
@@ -83,8 +83,50 @@ def from_series(names: Sequence[Hashable], items: Sequence[Any]) -> Panel:
             "unknown. Convert the index with pandas.to_datetime."
         )
     dated = all(isinstance(part.time, pd.DatetimeIndex | pd.PeriodIndex) for part in parts)
-    vectors = all(np.ndim(item) == 1 for item in items) and bool(np.ptp(panel.lengths) == 0)
+    vectors = all(not _is_list_of_channels(item) and np.ndim(item) == 1 for item in items)
+    vectors = vectors and bool(np.ptp(panel.lengths) == 0)
     return checked(replace(panel, shared_time=dated or vectors))
+
+
+def in_one_order(names: Sequence[Hashable], items: Sequence[Any]) -> list[Any]:
+    """Give arrays the row order that the pandas objects beside them get when they are sorted.
+
+    An array has no times, so its rows can only go with the rows of the others as given.
+    """
+    items = [native_series(item) for item in items]
+    indexes = {i: item.index for i, item in enumerate(items) if _is_pandas(item)}
+    if len(indexes) in (0, len(items)) or any(map(_is_list_of_channels, items)):
+        return items
+    owners = [f"Series {str(name)!r}" for name in names]
+    arrays = {i: _floats(item, owners[i]) for i, item in enumerate(items) if i not in indexes}
+    if len({each.shape[-1:] for each in (*indexes.values(), *arrays.values())}) > 1:
+        return items
+    time, *others = (_time_index(index, owners[i]) for i, index in indexes.items())
+    if not all(time.equals(other) for other in others):
+        raise InputError(
+            f"{owners[min(arrays)]} has no index, and the indexes of the others differ, so their "
+            "rows cannot be matched. Give every series an index, or pass them all as arrays."
+        )
+    if _in_order(time):
+        return items
+    order = time.argsort()
+    return [arrays[i].take(order, axis=-1) if i in arrays else each for i, each in enumerate(items)]
+
+
+def as_panels(X: Any, Y: Any) -> tuple[Panel, Panel]:
+    """Two collections whose rows will be matched; see `in_one_order` for one without times."""
+    given = [native_collection(X), native_collection(Y)]
+    panels = [as_panel(each) for each in given]
+    if (panels[0].times is None) != (panels[1].times is None):
+        side = int(panels[0].times is None)
+        timed, plain = given[side], panels[1 - side]
+        if not isinstance(timed, Panel):
+            items = timed.values() if isinstance(timed, Mapping) else timed
+            items = [timed] if _is_pandas(timed) else list(items)
+            names = [*panels[side].names[: len(items)], *plain.names]
+            values = in_one_order(names, [*items, *plain.values])[len(items) :]
+            panels[1 - side] = replace(plain, values=values)
+    return panels[0], panels[1]
 
 
 def as_pair(x: Any, y: Any) -> Panel:
@@ -161,6 +203,10 @@ def _one_series(item: Any, name: Hashable) -> _Series:
         return _Series(*_from_frame(item.to_frame(SINGLE_CHANNEL), owner))
     if isinstance(item, pd.DataFrame):
         return _Series(*_from_frame(item, owner))
+    if _is_list_of_channels(item):
+        # Channels with their own indexes are joined on them, as whole series are.
+        time, table = from_series(range(len(item)), item).joined()
+        return _Series(table[:, 0], None, time)
     array = _floats(item, owner)
     if array.ndim not in (1, 2) or not array.size:
         raise InputError(
@@ -180,10 +226,23 @@ def _from_frame(frame: pd.DataFrame, owner: str) -> tuple[Floats, list[Hashable]
         values = np.array(
             [_floats(column, f"{owner}, column {label!r},") for label, column in frame.items()]
         )
-    if not (pd.api.types.is_string_dtype(time) or time.is_monotonic_increasing):
+    if not _in_order(time):
         order = time.argsort()
         values, time = values[:, order], time[order]
     return np.ascontiguousarray(values), list(frame.columns), time
+
+
+def _is_pandas(item: Any) -> bool:
+    return isinstance(item, pd.Series | pd.DataFrame)
+
+
+def _is_list_of_channels(item: Any) -> bool:
+    listed = isinstance(item, list | tuple) and len(item) > 0
+    return listed and all(isinstance(channel, pd.Series) for channel in item)
+
+
+def _in_order(time: pd.Index) -> bool:
+    return bool(pd.api.types.is_string_dtype(time) or time.is_monotonic_increasing)
 
 
 def _time_index(index: pd.Index, owner: str) -> pd.Index:
