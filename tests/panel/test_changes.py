@@ -63,3 +63,24 @@ def test_simulated_curves_are_repeatable_and_stale_at_times():
     first, second = (ct.simulate_cds(n_names=3)["SIM_BANK_1"] for _ in range(2))
     pd.testing.assert_frame_equal(first, second)
     assert 0.02 < (first.diff() == 0).to_numpy().mean() < 0.06
+
+
+@pytest.mark.parametrize("rows", [13, 18, 24])
+def test_a_year_or_two_of_monthly_prices_are_levels_and_their_returns_are_not(rng, rows):
+    months = pd.date_range("2020-01-31", periods=rows, freq="ME")
+    draws = [pd.DataFrame(rng.normal(0, 0.05, (rows, 10)), months) for _ in range(30)]
+    assert np.mean([kind(np.exp(returns.cumsum())) == "log" for returns in draws]) >= 0.9
+    assert {kind(returns) for returns in draws} == {"none"}
+
+
+def test_prices_beside_their_volumes_are_levels(rng):
+    days = pd.bdate_range("2020-01-01", periods=300)
+    noise = [pd.DataFrame(rng.normal(size=(300, 2)), days, ["close", "volume"]) for _ in range(4)]
+    assert kind([each.assign(close=each["close"].cumsum()) for each in noise]) == "diff"
+    assert kind(noise) == "none"
+
+
+def test_rates_that_seldom_move_are_levels(rng):
+    days = pd.bdate_range("2020-01-01", periods=500)
+    steps = rng.choice([-0.25, 0, 0.25], p=[0.02, 0.96, 0.02], size=(20, 500, 5))
+    assert {kind(pd.DataFrame(each.cumsum(axis=0), days)) for each in steps} == {"diff"}

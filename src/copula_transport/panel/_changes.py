@@ -1,6 +1,7 @@
 """Levels to changes: prices and spreads move together in their changes, not their levels."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ._panel import Panel
 TRANSFORMS = ("auto", "none", "diff", "log")
 _OTHER_SPELLINGS = {None: "none", "differences": "diff", "logdiff": "log"}
 _DESCRIPTIONS = {"diff": "differences", "log": "log changes"}
+_FEW_CHANNELS = 16
 
 
 class Resolved(str):
@@ -47,7 +49,7 @@ def plan_changes(panel: Panel, transform: str | None) -> tuple[Panel, str]:
     kind = check_choice("transform", _OTHER_SPELLINGS.get(transform, transform), TRANSFORMS)
     reason = ""
     if kind == "auto":
-        if not looks_like_levels(panel.values, _momentum_tolerance(panel)):
+        if not holds_levels(panel):
             return panel, "none"
         kind = "diff" if any((series <= 0).any() for series in panel.values) else "log"
         reason = ", because the series look like levels (prices, spreads or rates)"
@@ -91,14 +93,21 @@ def changes(values: Floats, kind: str) -> Floats:
     return np.where(np.abs(steps) > 1e4 * quantum, rounded, steps)
 
 
-def _momentum_tolerance(panel: Panel) -> float:
-    """Stale quotes and monthly averages give real prices momentum; sensors are not so slow."""
+def holds_levels(panel: Panel) -> bool:
+    """Whether the transform ``"auto"`` takes changes of this panel."""
     time = panel.time(0)
     if isinstance(time, pd.PeriodIndex):
         time = time.to_timestamp()
-    if isinstance(time, pd.DatetimeIndex) and time.diff().median() >= pd.Timedelta(days=1):
-        return 0.6
-    return 0.35 if panel.shared_time else 0.25
+    if not (isinstance(time, pd.DatetimeIndex) and time.diff().median() >= pd.Timedelta(days=1)):
+        return looks_like_levels(panel.values, 0.35 if panel.shared_time else 0.25)
+    # Stale quotes and monthly averages give real prices momentum; sensors are not so slow.
+    judge = partial(looks_like_levels, tolerance=0.6, calendar=True)
+    if judge(panel.values):
+        return True
+    # A price beside its volume has no typical channel, and its level would pass for dependence.
+    width = len(panel.channels)
+    votes = (judge([series[c : c + 1] for series in panel.values]) for c in range(width))
+    return 1 < width <= _FEW_CHANNELS and 2 * sum(votes) >= width
 
 
 def _own_changes(series: Floats, kind: str) -> Floats:

@@ -10,9 +10,8 @@ import pandas as pd
 
 from .._errors import listing
 from .._types import Array, Floats
-from ._changes import changes
+from ._changes import changes, holds_levels
 from ._convert import as_panel
-from ._levels import looks_like_levels
 from ._panel import Panel
 from ._prepare import show_time
 from ._usable import faults
@@ -134,7 +133,9 @@ def _describe(panel: Panel, position: int, flat: list[int]) -> dict[str, Any]:
     known = np.flatnonzero(~np.isnan(series).all(axis=0))
     span = series[:, known[0] : known[-1] + 1] if len(known) else series[:, :0]
     alive = np.delete(span, flat, axis=0)
-    levels = bool(alive.size) and bool(looks_like_levels([alive]))
+    levels = bool(alive.size) and holds_levels(
+        Panel([0], list(range(len(alive))), [alive], [time[known[0] : known[-1] + 1]])
+    )
     described = alive if len(alive) else span[~np.isnan(span).all(axis=1)]
     present = [values[~np.isnan(values)] for values in described]
     runs = [_runs(values) for values in present]
