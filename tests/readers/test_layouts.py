@@ -348,3 +348,20 @@ def test_frames_in_memory():
         panel = ct.read(other)
         assert (panel.names, panel.channels) == (["x", "y"], ["1Y", "5Y"])
         assert_array_equal(panel.values, ct.as_panel(wide).values)
+
+
+def test_unix_times_with_gaps_need_no_header(read_text, rng):
+    days = pd.bdate_range("2024-01-01", periods=20)
+    lines = [f"{day.value // 10**6},{rng.random()},{rng.random()}" for day in days]
+    panel = read_text("\n".join(lines))
+    assert len(panel) == 2
+    assert list(panel.time(0)) == list(days)
+
+
+def test_a_summary_table_below_the_data_is_named_and_not_read(read_text):
+    months = "".join(f"{2020 + i // 12}{i % 12 + 1:02d}, {i}.5, {i % 5}.25\n" for i in range(24))
+    years = "\n Annual figures \n,A,B\n2020, 1.5, 2.5\n2021, 3.5, 4.5\n\nCopyright\n"
+    panel = read_text("A title\n\n,A,B\n" + months + years)
+    assert panel.names == ["A", "B"]
+    assert list(panel.time(0)) == list(pd.date_range("2020-01", periods=24, freq="MS"))
+    assert any("Annual figures" in note for note in panel.notes)

@@ -32,6 +32,8 @@ def to_part(table: Table, options: Options) -> Part:
         note_skipped_rows(table, [header])
         return rows_part(table, options)
     groups = time_columns(table, options)
+    if not groups and _keep_first_table(table):
+        groups = time_columns(table, options)
     if len(groups) > 1:
         return _blocks(table, [group[0] for group in groups], header, options)
     axis = _trimmed_axis(table, groups[0] if groups else [], options)
@@ -63,6 +65,25 @@ def to_part(table: Table, options: Options) -> Part:
     labels = series_labels(label[0], keys, part.panel.names, table) if label else None
     part.panel = replace(part.panel, labels=labels, notes=tuple(dict.fromkeys(table.notes)))
     return part
+
+
+def _keep_first_table(table: Table) -> bool:
+    """Cut off further tables, each under a title and the same header, such as yearly summaries."""
+    first, *rest = table.columns
+    if not rest or not all(c.typed == "O" and c.name and c.name in c.texts for c in rest):
+        return False
+    repeats = np.all([c.coded[0] == c.texts.index(c.name) for c in rest], axis=0)
+    filled = np.flatnonzero(~np.all([c.empty for c in rest], axis=0)[: np.argmax(repeats)])
+    end = int(filled.max(initial=-1)) + 1
+    titles = [text for row in range(end, int(np.argmax(repeats))) if (text := first.text(row))]
+    if not titles:
+        return False
+    table.notes.append(
+        f"Read only the first table. Another starts at {titles[0][:60]!r}; save it as a file of "
+        "its own to read it."
+    )
+    table.keep_rows(np.arange(len(first.cells)) < end)
+    return True
 
 
 def _trimmed_axis(table: Table, group: list[Column], options: Options) -> Axis | None:

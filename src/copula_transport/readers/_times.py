@@ -128,6 +128,10 @@ def _evenly_spaced(column: Column, table: Table) -> bool:
         return False
     steps = np.diff(values)
     compact = values.min() > 1.7e7 and values.max() < 2.2e7 and _counts(column, table)
+    # Unix times skip weekends and outages, but a running total has no usual step.
+    if not compact and values.min() >= 3e8 and _counts(column, table):
+        usual = np.mean(steps == np.median(steps)) > 0.5
+        compact = usual and numbers_as_dates(values, False) is not None
     return bool(compact or (steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-6, atol=0)))
 
 
