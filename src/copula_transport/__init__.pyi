@@ -1,6 +1,7 @@
 from ._errors import InputError as InputError
 from ._errors import LimitError as LimitError
 from ._errors import SolverError as SolverError
+from .clustering._atlas import PairAtlas as PairAtlas
 from .clustering._atlas import pair_atlas as pair_atlas
 from .clustering._estimator import CopulaClustering as CopulaClustering
 from .clustering._neighbours import nearest_neighbours as nearest_neighbours

@@ -144,6 +144,11 @@ def test_opposite_movers_merge_only_when_unsigned(rng):
     assert (fit(series).n_clusters_, fit(series, signed=False).n_clusters_) == (3, 2)
 
 
+def test_undated_newcomers_need_the_fitted_rows(rng):
+    with pytest.raises(ct.InputError, match="needs the 50 rows"):
+        fit(rng.random((5, 50)), 2).predict(rng.random((5, 60)))
+
+
 def test_options_of_the_other_kind_are_refused(rng):
     with pytest.raises(ct.InputError, match="does not apply to inter"):
         fit(rng.random((5, 50)), by="inter", views="pairs")
@@ -184,3 +189,15 @@ def test_real_labelled_sets(real_data):
 def test_banks_form_two_regions(real_data):
     model = fit(ct.read(real_data / "bank_cds.csv"), by="inter")
     assert ari(np.repeat([0, 1], 5), model.labels_) == 1
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_series_assigned_alone_is_treated_as_in_the_fit(rng, dated):
+    moves = rng.normal(size=(6, 4, 400))
+    moves[:, :, 20::25], moves[0, :, 7::10] = 0, 0
+    curves = list(moves.cumsum(axis=2))
+    if dated:
+        curves = [pd.DataFrame(one.T, pd.bdate_range("2020", periods=400)) for one in curves]
+    model = fit(curves, 2, views="pairs")
+    assert says(model, "Dropped 16 rows")
+    assert model.assign(curves[:1])["distance"].item() == 0

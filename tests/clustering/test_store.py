@@ -175,7 +175,7 @@ def test_damaged_bytes_are_refused_or_harmless(saved, rng):
 @pytest.mark.parametrize("spoil", [lambda array: array[:-1], lambda array: array * np.nan])
 def test_arrays_that_do_not_fit_are_refused(saved, spoil):
     arrays = dict(np.load(saved))
-    for name in arrays:
+    for name in (name for name in arrays if arrays[name].size):
         np.savez(saved, **{**arrays, name: spoil(arrays[name])})
         with pytest.raises(ct.InputError, match="damaged"):
             ct.load_model(saved)

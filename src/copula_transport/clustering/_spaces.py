@@ -20,7 +20,7 @@ from ._market import market_factor, without_market
 
 @dataclass(frozen=True, eq=False)
 class IntraSpace:
-    """Series as their copulas. ``kind`` is the change that was taken first.
+    """Series as their copulas. ``kind`` is the change taken, after dropping ``holidays``.
 
     ``moves`` are the fitted series after that change, from which k-means builds the copulas
     that an embedding lacks. They are never saved.
@@ -29,6 +29,7 @@ class IntraSpace:
     kind: str
     metric: Metric
     features: Features
+    holidays: pd.Index
     moves: Panel | None = None
 
     def __len__(self) -> int:
@@ -41,7 +42,8 @@ class IntraSpace:
 
     def place(self, panel: Panel, n_jobs: int | None) -> "IntraSpace":
         """Other series, as given by the user, treated as these were."""
-        prepared = check_usable(take_changes(check_usable(panel), self.kind))
+        levels = without_rows(panel, self.holidays) if panel.joinable else panel
+        prepared = check_usable(take_changes(check_usable(levels), Resolved(self.kind)))
         return replace(self, features=self.metric.features(prepared, n_jobs), moves=None)
 
     def distances(self, other: "Space | None", n_jobs: int | None) -> Floats:
@@ -79,6 +81,16 @@ class InterSpace:
 
     def place(self, panel: Panel, n_jobs: int | None) -> "InterSpace":
         """Other series, as given by the user, treated as these were."""
+        fitted = self.series.calendar()[0].append(self.holidays)
+        if (
+            not panel.times
+            and fitted.dtype.kind == "i"
+            and (panel.lengths != fitted.max() + 1).any()
+        ):
+            raise InputError(
+                f"The new series have no times, so each needs the {fitted.max() + 1} rows of the "
+                "fitted ones: inter-dependence compares series over the same period."
+            )
         series = without_rows(_timed(check_usable(panel)), self.holidays)
         plan_changes(series, Resolved(self.kind))
         if self.market is not None:
@@ -109,10 +121,12 @@ Space = IntraSpace | InterSpace
 
 def intra_space(panel: Panel, transform: str | None, **options: Any) -> tuple[IntraSpace, Panel]:
     """The space of a usable panel, and its levels with notes on what was done to them."""
+    panel = _timed(panel) if panel.joinable else panel
     levels, kind = plan_changes(panel, transform)
     moves = levels if kind == "none" else check_usable(with_changes(levels, kind))
     metric, features = fit_metric(moves, **options)
-    return IntraSpace(kind, metric, features, replace(moves, labels=None, origins=None)), levels
+    bare = replace(moves, labels=None, origins=None)
+    return IntraSpace(kind, metric, features, _dropped(panel, levels), bare), levels
 
 
 def inter_space(
@@ -121,7 +135,7 @@ def inter_space(
     """The space of a usable panel, and its levels with notes on what was done to them."""
     timed = _timed(panel)
     levels, kind = plan_changes(timed, transform)
-    holidays = timed.calendar()[0].difference(levels.calendar()[0])
+    holidays = _dropped(timed, levels)
     series, market = levels, None
     if remove_market:
         if len(panel) < 3:
@@ -132,6 +146,13 @@ def inter_space(
     return InterSpace(kind, bins, signed, series, market, holidays), replace(
         levels, notes=series.notes
     )
+
+
+def _dropped(before: Panel, after: Panel) -> pd.Index:
+    """The times of the holidays that `plan_changes` dropped."""
+    if after.values is before.values:
+        return pd.RangeIndex(0)
+    return before.calendar()[0].difference(after.calendar()[0])
 
 
 def _timed(panel: Panel) -> Panel:

@@ -83,6 +83,8 @@ def load_model(path: str | os.PathLike[str]) -> CopulaClustering:
     with path.open("rb") as file:
         try:
             with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+                # NumPy stops at the end of the shape that it read, before the checksum.
+                _expect(arrays.zip is not None and not arrays.zip.testzip(), "a checksum")
                 header = json.loads(arrays["header"].tobytes()) if "header" in arrays else None
                 if not isinstance(header, dict) or header.get("format") != FORMAT:
                     fault = "is not a model. Give the model.npz that the cluster command wrote"
