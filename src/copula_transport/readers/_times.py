@@ -9,6 +9,7 @@ import pandas as pd
 from .._errors import InputError, listing
 from .._types import Array, Floats
 from ..panel._prepare import pick
+from ._calendar import calendar_columns, from_parts, hour_columns, part_of
 from ._dates import is_clock, is_date, numbers_as_dates, to_clock, to_dates, without_zone
 from ._hints import named, time_unit
 from ._numbers import is_missing, is_number, to_numbers
@@ -16,7 +17,6 @@ from ._options import Options, option
 from ._table import Column, Table
 
 _SAMPLE = 200
-_CALENDAR_PARTS = ("year", "month", "day", "hour", "minute")
 
 
 class Axis(NamedTuple):
@@ -51,10 +51,10 @@ def time_columns(table: Table, options: Options) -> list[list[Column]]:
     if len(dates) > 1 and _in_blocks(dates, columns):
         return [[column] for column in dates]
     if dates:
-        return [[_main_date(dates), *clocks[:1]]]
-    by_name = {column.name.casefold(): column for column in columns}
-    if "year" in by_name and "month" in by_name:
-        return [[by_name[part] for part in _CALENDAR_PARTS if part in by_name]]
+        date = _main_date(dates)
+        return [[date, *(clocks[:1] or hour_columns(date, columns))]]
+    if parts := calendar_columns(columns):
+        return [parts]
     for role in ("date", "time"):
         for column in columns:
             if not named(column.name, role) or column in clocks or column.empty.all():
@@ -140,6 +140,8 @@ def read_axis(group: list[Column], table: Table, options: Options) -> Axis:
     first = group[0]
     if len(group) == 1:
         codes, times = first.coded[0], _distinct_times(first, table, options)
+        if times.dtype.kind == "m" and len(times) == len(codes):
+            times = _past_midnight(times, table.notes)
     else:
         codes, times = pd.factorize(_combined(group, table, options), use_na_sentinel=False)
     ranks, ascending = pd.factorize(times, sort=True)
@@ -148,13 +150,23 @@ def read_axis(group: list[Column], table: Table, options: Options) -> Axis:
     return Axis(pd.Index(ascending), ranks[codes])
 
 
+def _past_midnight(clock: pd.Index, notes: list[str]) -> pd.Index:
+    """Times of day that start again from zero belong to the next day, not before the others."""
+    day, steps = pd.Timedelta(days=1), np.diff(clock)
+    back = np.flatnonzero(steps < pd.Timedelta(0))
+    if len(back) != 1 or not clock[-1] < clock[0] < day or steps[back[0]] > -day / 2:
+        return clock
+    notes.append("The times of day pass midnight, so the later rows were put on the next day.")
+    return clock.where(np.arange(len(clock)) <= back[0], clock + day)
+
+
 def _combined(group: list[Column], table: Table, options: Options) -> pd.Index:
-    if all(column.name.casefold() in _CALENDAR_PARTS for column in group):
-        parts = {c.name.casefold(): _distinct_numbers(c, table)[c.coded[0]] for c in group}
-        frame = pd.DataFrame({"day": 1, **parts})
-        frame = frame.where((frame.abs() < 10_000) & (frame.clip(0, 10_000) % 1 == 0))
-        return pd.Index(pd.to_datetime(frame, errors="coerce"))
+    parts = [part_of(column) for column in group]
+    if "year" in parts and all(parts):
+        return from_parts(group, options)
     days, clock = (_distinct_times(c, table, options)[c.coded[0]] for c in group[:2])
+    if parts[1] == "hour" and clock.dtype.kind in "if":
+        clock = pd.to_timedelta(clock, unit="h")
     if len(group) > 2 or days.dtype.kind != "M" or clock.dtype.kind != "m":
         raise InputError(
             f"Columns {listing(c.name for c in group)} are not a date and a time of day. "
