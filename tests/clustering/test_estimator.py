@@ -144,6 +144,13 @@ def test_opposite_movers_merge_only_when_unsigned(rng):
     assert (fit(series).n_clusters_, fit(series, signed=False).n_clusters_) == (3, 2)
 
 
+@pytest.mark.parametrize("sizes", [[30, 10, 6, 4], [40, 4, 4], [6, 3], [30]])
+def test_groups_of_unequal_size(rng, sizes):
+    truth = np.repeat(range(len(sizes)), sizes)
+    series = rng.normal(size=(len(sizes), 500))[truth] + 0.5 * rng.normal(size=(len(truth), 500))
+    assert ari(truth, fit(series).labels_) == ari(truth, fit(series, len(sizes)).labels_) == 1
+
+
 def test_undated_newcomers_need_the_fitted_rows(rng):
     with pytest.raises(ct.InputError, match="needs the 50 rows"):
         fit(rng.random((5, 50)), 2).predict(rng.random((5, 60)))

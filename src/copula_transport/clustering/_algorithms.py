@@ -12,6 +12,7 @@ LINKAGES = ("ward", "average", "complete", "single")
 ALGORITHMS = ("auto", "spectral", *LINKAGES, "kmedoids", "kmeans")
 _SMALLEST_GRAPH_CLUSTER = 4
 WELL_SEPARATED = 0.5
+_FAR_CLEANER = 2.5
 _DIFFUSION_STEPS = 4
 
 
@@ -35,8 +36,11 @@ def partition(distances: Floats, k: int, algorithm: str) -> tuple[Array, str]:
     if n < _SMALLEST_GRAPH_CLUSTER * k:
         return ward, "ward"
     spectral = _spectral(distances, k)
-    by_ward, by_graph = (silhouettes(distances, labels).mean() for labels in (ward, spectral))
-    return (ward, "ward") if by_ward > max(by_graph, WELL_SEPARATED) else (spectral, "spectral")
+    by_ward, by_graph = silhouettes(distances, ward), silhouettes(distances, spectral).mean()
+    far_apart = by_ward.mean() > max(by_graph, WELL_SEPARATED)
+    # A graph favours equal sizes, and may cut a large group while it merges small ones.
+    cleaner = by_ward.min() >= 0 and by_ward.mean() > _FAR_CLEANER * by_graph
+    return (ward, "ward") if far_apart or cleaner else (spectral, "spectral")
 
 
 def tree(distances: Floats, method: str) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -31,8 +32,8 @@ def best_k(distances: Floats, evidence: pd.DataFrame, labels_for: Callable[[int]
     """One without clear structure; else the k with the widest eigengap, or one near it.
 
     The widest gap marks the coarsest level of nested groups. So if a few more clusters leave
-    no structure inside any of them, that complete account is preferred. So is one with fewer
-    clusters and a much better silhouette, since a small graph can show gaps by chance.
+    no structure inside any of them, that complete account is preferred. A small graph can also show
+    gaps by chance, so fewer are taken if two clusters are one group, or if they fit much better.
     """
     if not _has_structure(evidence, _VISIBLE_SILHOUETTE):
         return 1
@@ -44,6 +45,12 @@ def best_k(distances: Floats, evidence: pd.DataFrame, labels_for: Callable[[int]
         inside = _against_one_group(distances[np.ix_(members, members)], ks)
         return not _has_structure(inside, _VISIBLE_SILHOUETTE / 2)
 
+    def splits_one_group(labels: Array) -> bool:
+        members, silhouette = _closest_two(distances, labels)
+        return silhouette < _VISIBLE_SILHOUETTE / 2 and is_one_group(tuple(members))
+
+    while 2 < widest <= _MOST_REFINED and splits_one_group(labels_for(widest)):
+        widest -= 1
     silhouette = evidence["silhouette"]
     for k in evidence.loc[: min(widest + _MOST_ADDED, _MOST_REFINED)].index:
         if k < widest and silhouette[k] < max(_MUCH_BETTER * silhouette[widest], WELL_SEPARATED):
@@ -53,6 +60,16 @@ def best_k(distances: Floats, evidence: pd.DataFrame, labels_for: Callable[[int]
         if all(is_one_group(tuple(np.flatnonzero(labels == c))) for c in largest_first):
             return k
     return widest
+
+
+def _closest_two(distances: Floats, labels: Array) -> tuple[Array, float]:
+    """The members of the two least separated clusters, and their silhouette against each other."""
+    found = []
+    for pair in combinations(range(labels.max() + 1), 2):
+        members = np.flatnonzero(np.isin(labels, pair))
+        sides = (labels[members] == pair[1]).astype(int)
+        found.append((members, silhouettes(distances[np.ix_(members, members)], sides).mean()))
+    return min(found, key=lambda item: item[1])
 
 
 def _against_one_group(distances: Floats, ks: Array) -> pd.DataFrame:

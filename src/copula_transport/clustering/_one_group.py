@@ -21,7 +21,13 @@ def tightness(distances: Floats, ks: Array) -> tuple[Floats, Floats]:
     """
     picked = np.unique(np.linspace(0, len(distances) - 1, _MOST_TESTED).astype(int))
     squares = distances[np.ix_(picked, picked)] ** 2
-    means, n = squares.mean(axis=0), len(picked)
+    n = len(picked)
+    # A series that is noisier than the rest is far from them all, which is no sign of clusters.
+    remoteness = np.sort(squares)[:, 1 : max(2, n // 4) + 1].mean(axis=1)
+    remoteness -= remoteness.mean()
+    squares = np.maximum(squares - remoteness - remoteness[:, None], 0)
+    np.fill_diagonal(squares, 0)
+    means = squares.mean(axis=0)
     axes = min(n - 1, _MOST_AXES)
     gram = (means + means[:, None] - means.mean() - squares) / 2
     variances, frame = eigh(gram, subset_by_index=[n - axes, n - 1])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -97,7 +98,7 @@ def cluster_matrix(
         algorithm = "average"
     if isinstance(n_clusters, str):
         evidence = evidence_for_k(ordered)
-        n_clusters = best_k(ordered, evidence, lambda k: partition(ordered, k, "auto")[0])
+        n_clusters = best_k(ordered, evidence, cache(lambda k: partition(ordered, k, "auto")[0]))
     if algorithm == "kmeans":
         from ._kmeans import k_means
 
