@@ -91,15 +91,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     """Read, cluster, and write the results."""
     with job(args) as folder:
+        from ..clustering._settings import Settings
         from ..clustering._stability import is_cheap
-        from ..panel._usable import leave_out_unusable
+        from ..panel._usable import leave_out_disjoint, leave_out_unusable
         from ..report._clusters import cluster_results, summary, write_clusters
 
         panel = load_panel(args)
         # Blame an unusable series only if it alone keeps k out of reach.
         least = 2 if args.k == "auto" or args.k > len(panel) else args.k
         panel = leave_out_unusable(panel, least=least)
-        model = _model(args).fit(panel)
+        model = _model(args)
+        if Settings(**model.get_params()).load(panel)[1] == "inter":
+            panel = leave_out_disjoint(panel, least=least)
+        model.fit(panel)
         wanted = args.stability
         if wanted is None:
             wanted = is_cheap(model._space, model._solution, panel)
