@@ -51,10 +51,13 @@ def best_k(distances: Floats, evidence: pd.DataFrame, labels_for: Callable[[int]
 
     while 2 < widest <= _MOST_REFINED and splits_one_group(labels_for(widest)):
         widest -= 1
-    silhouette = evidence["silhouette"]
+    gap, silhouette = evidence["eigengap"], evidence["silhouette"]
     for k in evidence.loc[: min(widest + _MOST_ADDED, _MOST_REFINED)].index:
         if k < widest and silhouette[k] < max(_MUCH_BETTER * silhouette[widest], WELL_SEPARATED):
             continue
+        # Slices of a continuum are each one group too, but leave no gap and fit no better.
+        if k > widest and gap[k] < gap[widest] / 2 and silhouette[k] < silhouette[widest]:
+            break
         labels = labels_for(k)
         largest_first = np.argsort(-np.bincount(labels), kind="stable")
         if all(is_one_group(tuple(np.flatnonzero(labels == c))) for c in largest_first):
