@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .._types import Array, Floats
-from ._ranks import MISSING, rank_codes, twice_ranks
+from ._ranks import rank_codes, step_codes, twice_ranks
 
 
 class Batch:
@@ -35,12 +35,8 @@ class Batch:
     def rank_changes(self, horizon: int) -> Array:
         """Codes of the change in rank from each row to the one ``horizon`` later."""
         if horizon not in self._changes:
-            earlier, later = self.ranks[..., :-horizon], self.ranks[..., horizon:]
-            steps = later - earlier
-            steps -= steps.min(axis=2, keepdims=True)
-            steps[(earlier | later) < 0] = MISSING
             # One horizon at a time, so that memory does not grow with the number of lags.
-            self._changes = {horizon: steps}
+            self._changes = {horizon: step_codes(self.ranks, horizon)}
         return self._changes[horizon]
 
     def kept_values(self) -> Floats:

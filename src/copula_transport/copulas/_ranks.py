@@ -80,3 +80,18 @@ def tie_shares(codes: Array) -> Floats:
             present += len(channel) - counts[0]
         shares[s] = repeats / present
     return shares
+
+
+@kernel
+def step_codes(ranks: Array, horizon: int) -> Array:
+    """Codes, from 0, of the change over ``horizon`` rows in ``(series, channels, rows)`` ranks."""
+    steps = np.empty((*ranks.shape[:2], ranks.shape[2] - horizon), np.int32)
+    for s in range(ranks.shape[0]):
+        for c in range(ranks.shape[1]):
+            earlier, later, out = ranks[s, c], ranks[s, c, horizon:], steps[s, c]
+            least = np.int32(0)
+            for t in range(len(out)):
+                least = min(least, np.int32(later[t] - earlier[t]))
+            for t in range(len(out)):
+                out[t] = MISSING if (earlier[t] | later[t]) < 0 else later[t] - earlier[t] - least
+    return steps

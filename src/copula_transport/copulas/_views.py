@@ -97,7 +97,9 @@ def projections_of(block: Block, batch: Batch, basis: Floats) -> tuple[Floats, A
             terms /= n_rows[:, None, None, None]
             return terms, np.broadcast_to(n_rows[:, None], terms.shape[:2])
     masses, n_rows = copulas_of(block, batch, bins)
-    terms = masses.reshape(-1, bins**2) @ np.kron(basis, basis)
+    terms = masses.reshape(-1, bins**2) @ np.einsum("aj,bk->abjk", basis, basis).reshape(
+        bins**2, -1
+    )
     return terms.reshape(*n_rows.shape, n_terms, n_terms), n_rows
 
 

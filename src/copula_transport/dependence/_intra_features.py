@@ -22,7 +22,7 @@ from ._intra_views import Plan, TooFewRows
 MAX_FEATURE_BYTES = 12e9
 _NEEDS_TWO_CHANNELS = ("pairs", "joint", "gaussian")
 # A batch takes a few hundredths of a second: a copula costs its rows plus a fixed part.
-_ROWS_PER_BATCH, _ROWS_PER_COPULA = 1e7, 500
+_ROWS_PER_BATCH, _ROWS_PER_COPULA, _BATCHES_WANTED = (3e6, 2e7), 500, 4
 
 # Given the length of each series and the padded length, the (series, rows) mask of rows to use.
 RowChoice = Callable[[Array, int], Array]
@@ -82,7 +82,8 @@ def build_features(
     series = [trimmed(one) for one in panel.values]
     lengths = np.array([one.shape[1] for one in series])
     n_copulas = _check_size(plan, lengths, exact)
-    cost = n_copulas * (lengths + _ROWS_PER_COPULA) / _ROWS_PER_BATCH
+    cost = n_copulas * (lengths + _ROWS_PER_COPULA)
+    cost = cost / np.clip(cost.sum() / (_BATCHES_WANTED - 0.5), *_ROWS_PER_BATCH)
     groups = list(similar_lengths(lengths, cost))
     tasks = [
         (

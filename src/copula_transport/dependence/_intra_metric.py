@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from .._errors import InputError, check_choice
 from .._types import Array, Floats
-from ..pairwise._tiles import fill_matrix
+from ..pairwise._tiles import fill_matrix, run_tasks
 from ..panel._panel import Panel
 from ..transport._embedding import embedded_distances
 from ..transport._points import check_solver
@@ -19,6 +20,7 @@ from ._intra_weights import Weights, fixed_weights, learn_weights
 METHODS = ("auto", "exact", "embedding", "sinkhorn")
 # In the units of `seconds_per_solve`: about 12,000 solves on a 10 x 10 grid.
 EXACT_BUDGET = 0.2
+_SECONDS_WITHOUT_TILES = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +46,12 @@ class Metric:
             seconds = _exact_seconds(self.plan, int(a.rows.max()))
         else:
             seconds = sum(5e-9 + 2e-11 * part[0].size for part in a.parts.values())
+            if b is None and len(a) ** 2 * seconds < _SECONDS_WITHOUT_TILES:
+                # One symmetric product for each view is quicker, and equal bit for bit.
+                tasks = [(v, a.rows, x, a.rows, x, True, self) for v, x in a.parts.items()]
+                matrix = reduce(np.add, run_tasks(_view_tile, tasks, n_jobs=n_jobs, label="Views"))
+                np.fill_diagonal(matrix, 0.0)
+                return matrix
         rows, columns = ([side.rows, *side.parts.values()] for side in (a, b or a))
         matrix = fill_matrix(
             _tile,
@@ -102,23 +110,28 @@ def _exact_seconds(plan: Plan, rows: int) -> float:
 
 
 def _tile(a: Sequence[Array], b: Sequence[Array], upper_only: bool, metric: Metric) -> Floats:
-    weights = metric.weights
     total = np.zeros((len(a[0]), len(b[0])))
-    excess = np.add.outer(1 / a[0] - 1 / weights.typical_rows, 1 / b[0] - 1 / weights.typical_rows)
     for name, left, right in zip(metric.plan.views, a[1:], b[1:], strict=True):
-        gains = weights.gains[name]
-        if metric.exact and name != "margins":
-            distances = _weighted_exact(metric.plan, name, left, right, gains, upper_only)
-        else:
-            distances = embedded_distances(left, left if upper_only else right, gains[:, None])
-        if weights.noise[name] and excess.any():
-            # Shorter series are noisier, and would otherwise be far from everything.
-            squares = distances**2
-            distances = np.sqrt(
-                np.clip(squares - weights.noise[name] * excess, squares / 9, squares * 9)
-            )
-        total += distances
+        total += _view_tile(name, a[0], left, b[0], right, upper_only, metric)
     return total
+
+
+def _view_tile(
+    name: str, a_rows: Array, a: Array, b_rows: Array, b: Array, upper_only: bool, metric: Metric
+) -> Floats:
+    weights = metric.weights
+    gains = weights.gains[name]
+    if metric.exact and name != "margins":
+        distances = _weighted_exact(metric.plan, name, a, b, gains, upper_only)
+    else:
+        distances = embedded_distances(a, a if upper_only else b, gains[:, None])
+    a_excess, b_excess = (1 / rows - 1 / weights.typical_rows for rows in (a_rows, b_rows))
+    if weights.noise[name] and (a_excess.any() or b_excess.any()):
+        # Shorter series are noisier, and would otherwise be far from everything.
+        squares = distances**2
+        corrected = squares - weights.noise[name] * np.add.outer(a_excess, b_excess)
+        distances = np.sqrt(np.clip(corrected, squares / 9, squares * 9))
+    return distances
 
 
 def _weighted_exact(
