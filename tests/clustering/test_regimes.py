@@ -34,10 +34,13 @@ def test_regimes_of_equal_strength_and_opposite_tails(rng):
 
 
 def test_overlap_persistence_and_scale_make_no_regimes(rng):
-    steady = lfilter([1], [1, -0.8], switching(rng, 1)) * (1 + 4 * COUPLED)
-    found = ct.regimes(steady, window=200, step=10, transform="none")
-    assert (found.n_regimes, len(found.windows), len(found.model.labels_)) == (1, 181, 10)
-    assert found.periods[["start", "end"]].to_numpy().tolist() == [[0, 1999]]
+    draws = [lfilter([1], [1, -0.8], switching(rng, 1)) * (1 + 4 * COUPLED) for _ in range(8)]
+    found = [ct.regimes(x, window=200, step=20, transform="none") for x in draws]
+    quiet = [one for one in found if one.n_regimes == 1]
+    # Each draw has a chance of about 2% of a false alarm.
+    assert len(quiet) >= 7
+    assert (len(quiet[0].windows), len(quiet[0].model.labels_)) == (91, 10)
+    assert quiet[0].periods[["start", "end"]].to_numpy().tolist() == [[0, 1999]]
 
 
 def test_overlapping_windows_sharpen_the_timeline(rng):
