@@ -14,22 +14,16 @@ examples:
 --out receives labels.csv, distances.csv, run.json, report.html and model.npz.
 """
 
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING, Any
 
 from ._input import add_input_options, load_panel
-from ._options import add_run_options, emit, job
+from ._options import add_run_options, count_or_auto, emit, job
 
 if TYPE_CHECKING:
     from ..clustering._estimator import CopulaClustering
 
 SUMMARY = "group series by how they move"
-
-
-def _count_or_auto(text: str) -> int | str:
-    if text != "auto" and not (text.isdecimal() and int(text)):
-        raise ArgumentTypeError(f"give a number of clusters, or auto; got {text!r}")
-    return text if text == "auto" else int(text)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -44,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add(
         "-k",
-        type=_count_or_auto,
+        type=count_or_auto,
         default="auto",
         metavar="N|auto",
         help="number of clusters (default: auto, which gives one if there is no clear structure)",

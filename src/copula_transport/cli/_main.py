@@ -5,6 +5,8 @@ together, whatever their units. Copulas are compared by the cost of moving one o
 """
 
 import argparse
+import atexit
+import gc
 import os
 import pkgutil
 import sys
@@ -62,6 +64,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     interrupt = Interrupt()
     if argv is None:
         interrupt.watch()
+        # The libraries create many lasting objects as they load; searching them for cycles, then
+        # and at exit, would take a quarter of a small run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
         # A name that the terminal cannot encode must not lose the summary.
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

@@ -17,6 +17,13 @@ def _jobs(text: str) -> int:
     return int(text)
 
 
+def count_or_auto(text: str) -> int | str:
+    """Parse a number of clusters."""
+    if text != "auto" and not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"give a number of clusters, or auto; got {text!r}")
+    return text if text == "auto" else int(text)
+
+
 def add_run_options(parser: argparse.ArgumentParser, *, out: bool = True) -> None:
     """Add --out (unless ``out`` is false), --jobs, --scheduler, --json and --quiet."""
     group = parser.add_argument_group("running and output")

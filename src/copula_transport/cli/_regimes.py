@@ -18,9 +18,8 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from .._errors import InputError
-from ._cluster import _count_or_auto
 from ._input import add_input_options, load_panel
-from ._options import add_run_options, emit, job
+from ._options import add_run_options, count_or_auto, emit, job
 
 if TYPE_CHECKING:
     from ..clustering._periods import PeriodComparison
@@ -49,7 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add(
         "-k",
-        type=_count_or_auto,
+        type=count_or_auto,
         default="auto",
         metavar="N|auto",
         help="number of regimes (default: auto, which gives one for steady data)",
@@ -88,7 +87,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add(
         "--clusters",
-        type=_count_or_auto,
+        type=count_or_auto,
         default="auto",
         metavar="N|auto",
         help="with --split: the number of clusters in each period (default: auto)",

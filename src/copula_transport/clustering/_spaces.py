@@ -14,6 +14,7 @@ from ..dependence._intra_metric import Metric, fit_metric
 from ..dependence._tdc_matrix import tdc_matrix
 from ..panel._changes import Resolved, plan_changes, take_changes, with_changes, without_rows
 from ..panel._panel import Panel
+from ..panel._timeline import timed
 from ..panel._usable import check_usable
 from ._market import market_factor, without_market
 
@@ -91,7 +92,7 @@ class InterSpace:
                 f"The new series have no times, so each needs the {fitted.max() + 1} rows of the "
                 "fitted ones: inter-dependence compares series over the same period."
             )
-        series = without_rows(_timed(check_usable(panel)), self.holidays)
+        series = without_rows(timed(check_usable(panel)), self.holidays)
         plan_changes(series, Resolved(self.kind))
         if self.market is not None:
             series = without_market(with_changes(series, self.kind), self.market)
@@ -121,7 +122,7 @@ Space = IntraSpace | InterSpace
 
 def intra_space(panel: Panel, transform: str | None, **options: Any) -> tuple[IntraSpace, Panel]:
     """The space of a usable panel, and its levels with notes on what was done to them."""
-    panel = _timed(panel) if panel.joinable else panel
+    panel = timed(panel) if panel.joinable else panel
     levels, kind = plan_changes(panel, transform)
     moves = levels if kind == "none" else check_usable(with_changes(levels, kind))
     metric, features = fit_metric(moves, **options)
@@ -133,9 +134,9 @@ def inter_space(
     panel: Panel, transform: str | None, bins: int, signed: bool, remove_market: bool
 ) -> tuple[InterSpace, Panel]:
     """The space of a usable panel, and its levels with notes on what was done to them."""
-    timed = _timed(panel)
-    levels, kind = plan_changes(timed, transform)
-    holidays = _dropped(timed, levels)
+    panel = timed(panel)
+    levels, kind = plan_changes(panel, transform)
+    holidays = _dropped(panel, levels)
     series, market = levels, None
     if remove_market:
         if len(panel) < 3:
@@ -153,8 +154,3 @@ def _dropped(before: Panel, after: Panel) -> pd.Index:
     if after.values is before.values:
         return pd.RangeIndex(0)
     return before.calendar()[0].difference(after.calendar()[0])
-
-
-def _timed(panel: Panel) -> Panel:
-    """Give positional rows their numbers as times, so that dropping some keeps them aligned."""
-    return panel if panel.times else replace(panel, times=[panel.calendar()[0]] * len(panel))
