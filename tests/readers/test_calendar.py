@@ -14,7 +14,7 @@ import copula_transport as ct
         ("Year,Month", "MS", lambda t: f"{t.year},{t.month_name()}"),
         ("Year,Period", "MS", lambda t: f"{t:%Y,M%m}"),
         ("YEAR,MO,DY", "D", lambda t: f"{t:%Y,%m,%d}"),
-        ("YEAR,DOY", "D", lambda t: f"{t.year},{t.dayofyear}"),
+        ("YEAR,DOY", "D", lambda t: f"{t.year},{t.day_of_year}"),
         ("Date,Hour", "h", lambda t: f"{t:%Y-%m-%d},{t.hour}"),
     ],
 )

@@ -61,7 +61,7 @@ def blocks(view: str, n_channels: int, lags: Sequence[int]) -> list[Block]:
 
 def copula_names(view_blocks: Sequence[Block], channels: Sequence[Hashable]) -> list[str]:
     """What each copula of a view is, in words."""
-    names = [name if isinstance(name, str) else f"channel {name}" for name in channels]
+    names = [f"channel {name}" if str(name).isdecimal() else name for name in channels]
     return [
         block.label.format(a=names[a], b=names[b]) for block in view_blocks for a, b in block.pairs
     ]

@@ -212,7 +212,7 @@ def _assemble(rows: list[Fields], order: str) -> pd.DatetimeIndex:
     # pandas glues the parts into one number, so a part out of range could pass for another day.
     parts[(year < 1678) | (year > 2261) | (month > 12) | (day > 31)] = 0
     days = pd.DatetimeIndex(pd.to_datetime(parts, errors="coerce"))
-    to_monday = np.where(week > 0, 7 * (week - 1) - days.dayofweek.fillna(0), 0)
+    to_monday = np.where(week > 0, 7 * (week - 1) - days.day_of_week.fillna(0), 0)
     return days + pd.to_timedelta(to_monday, unit="D")
 
 

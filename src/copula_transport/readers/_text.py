@@ -123,9 +123,10 @@ class _Source:
         settings = {
             "na_values": dict.fromkeys(floats, sorted(marks)),
             "decimal": decimal or ".",
-            # The default parser is quicker, and exact up to 15 digits.
-            "float_precision": "round_trip" if longest > 15 else None,
         }
+        # Before pandas 3.1 the default parser is quicker, but exact only up to 15 digits.
+        if longest > 15 and np.lib.NumpyVersion(pd.__version__) < "3.1.0":
+            settings["float_precision"] = "round_trip"
         for _ in range(_ATTEMPTS):
             try:
                 return self._parse(floats, settings)
@@ -139,11 +140,12 @@ class _Source:
         raise InputError(f"Its rows have differing numbers of fields. Check {option('separator')}.")
 
     def _parse(self, floats: list[int], settings: dict[str, Any]) -> pd.DataFrame:
-        types = dict.fromkeys(range(self.width), "category") | dict.fromkeys(floats, "float64")
+        # Not "category": from pandas 3.1 that reads 007 as the number 7.
+        types = dict.fromkeys(range(self.width), "object") | dict.fromkeys(floats, "float64")
         with self.path.open(encoding=self.encoding) as stream:
             for _ in range(self.skip):
                 stream.readline()
-            return pd.read_csv(
+            frame = pd.read_csv(
                 stream,
                 sep=r"\s+" if self.separator == " " else self.separator,
                 header=None,
@@ -154,6 +156,7 @@ class _Source:
                 skip_blank_lines=self.width > 1,
                 **settings,
             )
+        return frame.astype({j: "category" for j, kind in types.items() if kind == "object"})
 
     def _widen(self, error: Exception) -> None:
         """Make room for a longer row. Whether it is a remark or a fault is judged later."""
