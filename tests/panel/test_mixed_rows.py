@@ -32,3 +32,12 @@ def test_channels_in_a_list_are_joined_on_their_index(frame):
     copula = ct.empirical_copula([frame["a"], frame["a"].sort_index()[10:]], bins=5)
     assert copula.n_rows == 50
     assert_allclose(copula.mass, np.eye(5) / 5)
+
+
+def test_daily_series_in_two_time_zones_are_told_why_they_share_no_rows(rng):
+    x, y = (
+        pd.Series(rng.random(30), pd.date_range("2020", periods=30, tz=zone))
+        for zone in ("Asia/Tokyo", "Europe/Paris")
+    )
+    with pytest.raises(ct.InputError, match="time zones differ"):
+        ct.tdc(x, y)

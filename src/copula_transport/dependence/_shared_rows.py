@@ -71,7 +71,10 @@ def pair_fault(panel: Panel, i: int, j: int, channel: int | None, n_rows: int) -
         fault = "too few" if n_rows < MIN_ROWS else "constant"
         return f"Series {listing([panel.names[i]])} has {n_rows} rows{place}, which are {fault}."
     if n_rows < MIN_ROWS:
-        return f"{pair} share {n_rows} rows{place}, and at least {MIN_ROWS} are needed."
+        zones = {str(getattr(panel.time(side), "tz", None)) for side in (i, j)}
+        hint = " Their time zones differ; for daily data, drop both with tz_localize(None)."
+        fault = f"{pair} share {n_rows} rows{place}, and at least {MIN_ROWS} are needed."
+        return fault + hint * (len(zones) > 1)
     return f"{pair} share {n_rows} rows{place}, on which one of them is constant."
 
 
