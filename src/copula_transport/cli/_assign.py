@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 SUMMARY = "put new series into the clusters of a saved model"
 _MOST_SHOWN = 30
-_CHANGES = {"diff": "differences", "log": "log changes"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -73,7 +72,8 @@ def _suited(panel: "Panel", model: "CopulaClustering") -> "Panel":
     """The usable series on the model's channels, with a note of all that changes."""
     from dataclasses import replace
 
-    from ..clustering._settings import with_channels
+    from ..panel._changes import DESCRIPTIONS
+    from ..panel._convert import with_channels
     from ..panel._usable import check_usable, leave_out_unusable
 
     extra = [channel for channel in panel.channels if channel not in model.channels_]
@@ -85,8 +85,8 @@ def _suited(panel: "Panel", model: "CopulaClustering") -> "Panel":
     usable = leave_out_unusable(panel)
     if usable.channels != panel.channels:  # The model cannot do without a channel.
         check_usable(panel)
-    if model.transform_ in _CHANGES:
-        return usable.noting(f"Took {_CHANGES[model.transform_]}, as the model did.")
+    if model.transform_ in DESCRIPTIONS:
+        return usable.noting(f"Took {DESCRIPTIONS[model.transform_]}, as the model did.")
     return usable
 
 

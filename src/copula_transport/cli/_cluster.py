@@ -95,7 +95,7 @@ def run(args: Namespace) -> None:
         least = 2 if args.k == "auto" or args.k > len(panel) else args.k
         panel = leave_out_unusable(panel, least=least)
         model = _model(args)
-        if Settings(**model.get_params()).load(panel)[1] == "inter":
+        if Settings(**model.get_params()).dependence(panel) == "inter":
             panel = leave_out_disjoint(panel, least=least)
         model.fit(panel)
         wanted = args.stability

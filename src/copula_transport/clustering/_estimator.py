@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._errors import InputError, check_count
 from .._types import Array, Floats
+from ..panel._convert import with_channels
 from ..panel._panel import Panel
 from ._agreement import agreement, known_labels
 from ._algorithms import LINKAGES, canonical_order, medoids, silhouettes, tree
@@ -21,7 +22,7 @@ from ._explain import Explanation, explain
 from ._findings import findings
 from ._graph import nearest
 from ._outliers import NEIGHBOURS, are_outliers
-from ._settings import Settings, with_channels
+from ._settings import Settings
 from ._solution import Solution, distance_blocks, solve, vote
 from ._spaces import IntraSpace, Space
 from ._stability import Stability, stability

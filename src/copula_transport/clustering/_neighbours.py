@@ -16,10 +16,10 @@ from ..dependence._intra import as_recordings
 from ..dependence._intra_features import Features
 from ..dependence._intra_metric import Metric
 from ..dependence._intra_views import JointGrid, JointPoints, PairCopulas, Plan, View
+from ..panel._convert import with_channels
 from ..panel._panel import Panel
 from ..panel._usable import check_usable
 from ..transport._bounds import cross_bounds
-from ._settings import with_channels
 from ._spaces import IntraSpace, Space, intra_space
 
 if TYPE_CHECKING:

@@ -1,12 +1,12 @@
 """What a clustering was asked for, and the space that follows from it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from .._errors import InputError, check_choice, check_count
 from ..copulas._empirical import check_bins
 from ..dependence._intra import as_recordings
-from ..panel._convert import as_panel, in_channel_order
+from ..panel._convert import as_panel
 from ..panel._panel import Panel
 from ..panel._usable import check_usable
 from ._algorithms import ALGORITHMS
@@ -29,6 +29,13 @@ class Settings:
     signed: bool
     n_jobs: int | None
 
+    def dependence(self, panel: Panel) -> str:
+        """``by``, with "auto" resolved for this panel."""
+        if self.by != "auto":
+            return self.by
+        table = len(panel.channels) == 1 and panel.shared_time and self.views is None
+        return "inter" if table or self.remove_market else "intra"
+
     def load(self, X: Any) -> tuple[Panel, str]:
         """The usable panel and the kind of dependence, once the options are known to suit them."""
         by = check_choice("by", self.by, ("auto", "intra", "inter"))
@@ -38,9 +45,7 @@ class Settings:
             k = check_count("The number of clusters, unless 'auto',", self.n_clusters)
             if k > len(panel):
                 raise InputError(f"{len(panel)} series cannot form {k} clusters. Ask for fewer.")
-        if by == "auto":
-            table = len(panel.channels) == 1 and panel.shared_time and self.views is None
-            by = "inter" if table or self.remove_market else "intra"
+        by = self.dependence(panel)
         misplaced = {
             "intra": {"remove_market": self.remove_market, "signed": not self.signed},
             "inter": {
@@ -65,15 +70,3 @@ class Settings:
             return inter_space(panel, self.transform, bins, self.signed, self.remove_market)
         options = {name: getattr(self, name) for name in ("views", "bins", "method", "weights")}
         return intra_space(panel, self.transform, n_jobs=self.n_jobs, **options)
-
-
-def with_channels(X: Any, channels: list[Any]) -> Panel:
-    """New series with their channels in the fitted order: by name if both sides have names."""
-    panel = as_panel(X)
-    named = all(own != list(range(len(own))) for own in (panel.channels, channels))
-    own = panel.channels if named else None
-    values = [
-        in_channel_order(series, own, channels, name)
-        for name, series in zip(panel.names, panel.values, strict=True)
-    ]
-    return replace(panel, channels=channels, values=values)

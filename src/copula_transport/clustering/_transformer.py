@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._types import Array
 from ..dependence._intra import as_recordings
+from ..panel._convert import with_channels
 from ..panel._usable import check_usable
 from ._estimator import collection_tags
-from ._settings import with_channels
 from ._spaces import IntraSpace, intra_space
 
 

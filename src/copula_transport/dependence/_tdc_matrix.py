@@ -13,7 +13,7 @@ from .._types import Array, Floats
 from ..copulas._targets import DEFAULT_TARGETS
 from ..pairwise._tiles import fill_matrix
 from ..panel._changes import plan_changes
-from ..panel._convert import as_panel, as_panels, in_channel_order
+from ..panel._convert import as_panel, as_panels, with_channels
 from ..panel._panel import Panel
 from ..panel._usable import check_usable
 from ._matched import Matched
@@ -191,18 +191,10 @@ def tdc_matrix(
 
 def _side_by_side(first: Panel, second: Panel) -> Panel:
     """Both collections as one panel, whose names may repeat."""
-    by_name = second.channels != list(range(len(second.channels)))
-    own = (
-        second.channels if by_name and first.channels != list(range(len(first.channels))) else None
-    )
-    values = [
-        in_channel_order(series, own, first.channels, name)
-        for name, series in zip(second.names, second.values, strict=True)
-    ]
     return Panel(
         first.names + second.names,
         first.channels,
-        first.values + values,
+        first.values + with_channels(second, first.channels).values,
         first.times + second.times if first.times and second.times else None,
         shared_time=first.shared_time,
         notes=tuple(dict.fromkeys(first.notes + second.notes)),

@@ -12,11 +12,11 @@ from .._errors import InputError, check_choice
 from .._types import Floats
 from ._convert import as_panel
 from ._levels import looks_like_levels
-from ._panel import Panel
+from ._panel import Panel, distinct_times
 
 TRANSFORMS = ("auto", "none", "diff", "log")
 _OTHER_SPELLINGS = {None: "none", "differences": "diff", "logdiff": "log"}
-_DESCRIPTIONS = {"diff": "differences", "log": "log changes"}
+DESCRIPTIONS = {"diff": "differences", "log": "log changes"}
 _FEW_CHANNELS = 16
 
 
@@ -59,14 +59,14 @@ def plan_changes(panel: Panel, transform: str | None) -> tuple[Panel, str]:
         _check_positive(panel)
     if isinstance(transform, Resolved):
         return panel, kind
-    return _drop_filled_holidays(panel.noting(f"Took {_DESCRIPTIONS[kind]}{reason}.")), kind
+    return _drop_filled_holidays(panel.noting(f"Took {DESCRIPTIONS[kind]}{reason}.")), kind
 
 
 def with_changes(panel: Panel, kind: str) -> Panel:
     """Each series' changes on its own calendar, dated at their end."""
     if kind == "none":
         return panel
-    later = {id(time): time[1:] for time in _distinct(panel.times or [])}
+    later = {id(time): time[1:] for time in distinct_times(panel.times or [])}
     return replace(
         panel,
         values=[_own_changes(series, kind) for series in panel.values],
@@ -118,10 +118,6 @@ def _own_changes(series: Floats, kind: str) -> Floats:
     return result
 
 
-def _distinct(items: list[Any]) -> list[Any]:
-    return list({id(item): item for item in items}.values())
-
-
 def _check_positive(panel: Panel) -> None:
     for position, series in enumerate(panel.values):
         if (series <= 0).any():
@@ -162,8 +158,8 @@ def without_rows(panel: Panel, times: pd.Index) -> Panel:
     if not len(times):
         return panel
     own = panel.times or [panel.time(0)] * len(panel)
-    kept = {id(time): ~time.isin(times) for time in _distinct(own)}
-    shortened = {id(time): time[kept[id(time)]] for time in _distinct(own)}
+    kept = {id(time): ~time.isin(times) for time in distinct_times(own)}
+    shortened = {id(time): time[kept[id(time)]] for time in distinct_times(own)}
     values = zip(panel.values, own, strict=True)
     return replace(
         panel,

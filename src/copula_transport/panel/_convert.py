@@ -136,6 +136,18 @@ def as_pair(x: Any, y: Any) -> Panel:
     return from_series(["x", "y"] if named == [0, 1] else named, [x, y])
 
 
+def with_channels(X: Any, channels: list[Any]) -> Panel:
+    """A collection with these channels, in this order: by name if both sides have names."""
+    panel = as_panel(X)
+    named = all(own != list(range(len(own))) for own in (panel.channels, channels))
+    own = panel.channels if named else None
+    values = [
+        in_channel_order(series, own, channels, name)
+        for name, series in zip(panel.names, panel.values, strict=True)
+    ]
+    return replace(panel, channels=channels, values=values)
+
+
 def in_channel_order(
     values: Floats, own: list[Hashable] | None, wanted: list[Hashable], name: Hashable
 ) -> Floats:

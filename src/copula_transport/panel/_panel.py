@@ -190,7 +190,7 @@ class Panel:
         first = self.time(0)
         if self.times is None or all(first.equals(time) for time in self.times):
             return first, [slice(None)] * len(self)
-        distinct = list({id(time): time for time in self.times}.values())
+        distinct = distinct_times(self.times)
         try:
             union = distinct[0].append(distinct[1:]).unique().sort_values()
         except TypeError as error:
@@ -210,6 +210,11 @@ class Panel:
         for slot, own_rows, series in zip(table, rows, self.values, strict=True):
             slot[:, own_rows] = series
         return union, table
+
+
+def distinct_times(times: Sequence[pd.Index]) -> list[pd.Index]:
+    """Each index object once. Series on one calendar share theirs, so it is handled once."""
+    return list({id(time): time for time in times}.values())
 
 
 def check_cells(shape: Sequence[int], action: str) -> None:

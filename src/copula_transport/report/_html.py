@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from .. import __version__
 from .._atomic import atomic_write
-from ..panel._panel import Panel
+from ..panel._panel import Panel, distinct_times
 from ._pictures import gradient
 from ._style import DIVERGING, colour, shortened
 
@@ -68,7 +68,7 @@ def _extent(panel: Panel) -> str:
     parts = [f"{len(panel):,} series", *[f"{d:,} channels"] * (d > 1)]
     parts.append(f"{shortest:,} to " * int(shortest < longest) + f"{longest:,} rows")
     if panel.times and all(isinstance(time, pd.DatetimeIndex) for time in panel.times):
-        distinct = {id(time): time for time in panel.times}.values()
+        distinct = distinct_times(panel.times)
         first, last = min(t[0].date() for t in distinct), max(t[-1].date() for t in distinct)
         parts.append(f"{first} to {last}" if first < last else f"{first}")
     return " · ".join(parts)
