@@ -34,8 +34,9 @@ SIZES = {
 
 
 def seconds(work):
+    """The best of a few runs; at least two, since the first may compile."""
     times = []
-    while len(times) < 5 and sum(times) < 1.5:
+    while len(times) < 2 or (len(times) < 7 and sum(times[1:]) < 3):
         start = time.perf_counter()
         work()
         times.append(time.perf_counter() - start)

@@ -4,8 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 from numba.core import event
+from numpy.typing import DTypeLike
+
+from ._types import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,6 +25,11 @@ def kernel(function: Function) -> Function:
         return cast(Function, njit(cache=True, **options)(function))
     except RuntimeError:  # No cache folder is writable.
         return cast(Function, njit(**options)(function))
+
+
+def plain(array: Array, dtype: DTypeLike | None = None) -> Array:
+    """The array as kernels take it. A strided or read-only one would be compiled for anew."""
+    return np.require(array, dtype, ["C", "W"])
 
 
 class _FirstCompile(event.Listener):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import copula_transport as ct
-from copula_transport.copulas._checkerboard import pair_mass
+from copula_transport.copulas._counting import paired_copulas
 from copula_transport.copulas._ranks import rank_codes
 
 
@@ -35,9 +35,9 @@ def test_equals_the_naive_checkerboard(d, seed, length, distinct, bins):
 def test_pair_kernel_ranks_on_shared_rows(seed, length, distinct, bins):
     series = tied_series(seed, 2, length + 4, distinct)
     series[0, 3], series[1, 7] = np.nan, np.nan
-    mass = np.empty((bins, bins))
-    assert pair_mass(*rank_codes(series), mass) == length + 2
-    np.testing.assert_allclose(mass, naive.copula(series, bins), atol=1e-12)
+    counted = paired_copulas(*rank_codes(series)[:, None], bins)
+    assert counted.n_rows == length + 2
+    np.testing.assert_allclose(counted.masses[0], naive.copula(series, bins), atol=1e-12)
 
 
 @given(**cases)

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 
 import copula_transport as ct
+from copula_transport.copulas._counting import paired_copulas
 from copula_transport.copulas._ranks import rank_codes
 from copula_transport.copulas._targets import resolve_targets
-from copula_transport.copulas._ties import tie_pattern
+from copula_transport.copulas._ties import sides
 
 U = (np.arange(2000) + 0.5) / 2000
 ANGLES = 2 * np.pi * U
@@ -83,7 +84,7 @@ def test_changing_a_returned_copula_changes_nothing_else():
 @pytest.mark.parametrize(("name", "direction"), [("comonotone", 1), ("countermonotone", -1)])
 def test_a_diagonal_with_ties_is_the_copula_of_the_sorted_pair(rng, name, direction):
     x, y = np.sort(rng.poisson([[0.5], [4]], size=(2, 103)).astype(float))
-    ties = [tie_pattern(rank_codes(side), 8)[None] for side in (x, y)]
+    ties = sides(paired_copulas(rank_codes(x[None]), rank_codes(y[None]), 8).ties)
     shaped = resolve_targets(name, 8)[0].with_ties(*ties)[0]
     np.testing.assert_allclose(shaped, naive.copula([x, y[::direction]], 8), atol=1e-12)
 

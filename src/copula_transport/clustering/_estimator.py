@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._errors import InputError, check_count
 from .._types import Array, Floats
+from ..pairwise._workers import one_blas_thread
 from ..panel._convert import with_channels
 from ..panel._panel import Panel
 from ._agreement import agreement, known_labels
@@ -126,10 +127,11 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         """Cluster a collection of series (see `as_panel`). ``y`` is ignored."""
         settings = Settings(**self.get_params())
         panel, by = settings.load(X)
-        space, levels = settings.space(panel, by)
-        solution = solve(space, self.n_clusters, self.algorithm, self.n_jobs)
-        notes = (*levels.notes, *findings(solution, levels, space.kind))
-        self._adopt(space, solution, panel.names, panel.channels, notes, levels)
+        with one_blas_thread():
+            space, levels = settings.space(panel, by)
+            solution = solve(space, self.n_clusters, self.algorithm, self.n_jobs)
+            notes = (*levels.notes, *findings(solution, levels, space))
+            self._adopt(space, solution, panel.names, panel.channels, notes, levels)
         return self
 
     def _adopt(

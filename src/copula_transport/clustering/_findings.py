@@ -4,17 +4,18 @@ import numpy as np
 
 from .._errors import listing
 from .._types import Array, Floats
-from ..copulas._ranks import rank_codes, tie_shares
+from ..copulas._batch import Batch
 from ..panel._changes import with_changes
 from ..panel._panel import Panel
 from ._outliers import are_outliers
 from ._solution import Solution
+from ._spaces import IntraSpace, Space
 
 _MOSTLY_EXPLAINED = 0.7
 _SERIES_CHECKED = 64
 
 
-def findings(solution: Solution, levels: Panel, kind: str) -> list[str]:
+def findings(solution: Solution, levels: Panel, space: Space) -> list[str]:
     """Plain sentences on a lack of structure, outliers, duplicates and likely artefacts."""
     labels, n = solution.labels, len(solution.labels)
     notes = []
@@ -37,8 +38,11 @@ def findings(solution: Solution, levels: Panel, kind: str) -> list[str]:
     if (labels[first] != labels[second]).any():
         notes.append("Identical series are in different clusters, to reach the number asked for.")
     sample = _some_of_each(labels)
-    moves = with_changes(levels.take(sample), kind)
-    ties = np.concatenate([tie_shares(rank_codes(series[None])) for series in moves.values])
+    if isinstance(space, IntraSpace):
+        ties = space.features.ties[sample]
+    else:
+        moves = with_changes(levels.take(sample), space.kind)
+        ties = np.concatenate([Batch(series[None]).tie_shares() for series in moves.values])
     low, high = _explained_range(ties, labels[sample])
     if high - low > 0.05:
         notes.append(

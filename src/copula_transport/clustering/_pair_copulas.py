@@ -9,7 +9,7 @@ import numpy as np
 
 from .._errors import InputError
 from .._types import Array, Floats
-from ..copulas._checkerboard import block_masses, pair_mass
+from ..copulas._counting import block_copulas, paired_copulas
 from ..dependence._shared_rows import Aligned, shared_codes
 from ..pairwise._tiles import fill_matrix
 from ..panel._convert import SINGLE_CHANNEL, as_panel
@@ -87,7 +87,7 @@ def pair_masses(variables: Aligned, kind: str, bins: int, x: Array, y: Array) ->
     for mass, *pair in zip(masses, x, y, strict=True):
         first, second = (Aligned(*(part[i : i + 1] for part in variables)) for i in pair)
         _, _, left, right = next(shared_codes(first, second, kind))
-        pair_mass(left[0, 0], right[0, 0], mass)
+        mass[:] = paired_copulas(left[0], right[0], bins).masses[0]
     return masses
 
 
@@ -114,7 +114,6 @@ def _tile(a: Sequence[Array], b: Sequence[Array], upper_only: bool, kind: str, b
 
 
 def _embedded(x: Array, y: Array, bins: int) -> Array:
-    pairs = np.indices((len(x), len(y))).reshape(2, -1).T.copy()
-    masses, n_rows = np.empty((1, len(pairs), bins, bins)), np.empty((1, len(pairs)), np.int64)
-    block_masses(x[None].copy(), y[None].copy(), pairs, masses, n_rows)
+    pairs = np.indices((len(x), len(y))).reshape(2, -1).T
+    masses = block_copulas(x[None], y[None], pairs, bins).masses
     return embed(masses.reshape(len(x), len(y), bins, bins))

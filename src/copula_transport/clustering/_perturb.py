@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -91,13 +90,10 @@ class Perturber:
     def _intra(
         self, space: IntraSpace, usable: Array, series: Panel, masks: list[Array]
     ) -> tuple[Array, Space, Floats]:
+        if len(usable) < 2:
+            return usable[:0], space, np.empty((0, 0))
         fitted = space.features.take(usable)
-        parts = {view: np.full_like(part, np.nan) for view, part in fitted.parts.items()}
-        for group, by_length in _one_mask_per_length(masks):
-            choose = partial(_chosen, by_length)
-            found = space.metric.features(series.take(group), self._n_jobs, choose=choose)
-            for view, part in found.parts.items():
-                parts[view][group, ..., : part.shape[-1]] = part
+        parts = space.metric.features(series, self._n_jobs, kept=masks).parts
         whole = np.ones(len(usable), bool)
         for part in parts.values():
             whole &= ~np.isnan(part[..., 0]).any(axis=tuple(range(1, part.ndim - 1)))
@@ -146,24 +142,3 @@ def _shares_enough(values: Floats, all_channels: bool) -> bool:
     if all_channels or present.all():
         return bool(present.all(axis=0).sum() >= MIN_ROWS)
     return bool((present.astype(np.float32) @ present.T).min() >= MIN_ROWS)
-
-
-def _one_mask_per_length(masks: list[Array]) -> list[tuple[list[int], dict[int, Array]]]:
-    """As few groups of series as let a mask be looked up by its length; usually one."""
-    groups: list[tuple[list[int], dict[int, Array]]] = []
-    seen: dict[int, dict[bytes, int]] = {}
-    for position, mask in enumerate(masks):
-        rivals = seen.setdefault(len(mask), {})
-        group = rivals.setdefault(mask.tobytes(), len(rivals))
-        if group == len(groups):
-            groups.append(([], {}))
-        groups[group][0].append(position)
-        groups[group][1][len(mask)] = mask
-    return groups
-
-
-def _chosen(by_length: dict[int, Array], lengths: Array, width: int) -> Array:
-    kept = np.zeros((len(lengths), width), bool)
-    for slot, length in zip(kept, lengths.tolist(), strict=True):
-        slot[:length] = by_length[length]
-    return kept

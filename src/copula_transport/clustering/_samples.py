@@ -8,7 +8,7 @@ import numpy as np
 
 from .._types import Array, Floats
 from ..copulas._batch import Batch, padded, similar_lengths, trimmed
-from ..copulas._checkerboard import pair_mass
+from ..copulas._counting import paired_copulas
 from ..copulas._views import DEFAULT_VIEWS, blocks, copulas_of
 from ..dependence._intra_features import build_features
 from ..dependence._shared_rows import Aligned, align, shared_codes
@@ -78,7 +78,8 @@ class IntraSample:
         plan = replace(self._space.metric.plan, views=(view,))
         moves = with_changes(self._levels.take(positions), self._space.kind)
         # With a choice of rows, a copula that has none is NaN and not an error.
-        return build_features(moves, plan, exact=False, n_jobs=1, choose=_every_row).parts[view]
+        kept = [np.ones(trimmed(one).shape[1], bool) for one in moves.values]
+        return build_features(moves, plan, exact=False, n_jobs=1, kept=kept).parts[view]
 
     def _masses(self, positions: Array, copula: int) -> Floats:
         (block, (a, b)), bins = self._sources[copula], self._space.metric.plan.bins
@@ -136,9 +137,8 @@ def _pair_masses(space: InterSpace, positions: Array, pairs: list[tuple[int, int
     for pair, slots in zip(pairs, masses, strict=True):
         x, y = (Aligned(*(part[i : i + 1] for part in aligned)) for i in pair)
         _, _, x_codes, y_codes = next(shared_codes(x, y, kind))
-        for x_channel, y_channel, slot in zip(x_codes[0], y_codes[0], slots, strict=True):
-            if pair_mass(x_channel, y_channel, slot) < MIN_ROWS:
-                slot[:] = np.nan
+        counted = paired_copulas(x_codes[0], y_codes[0], bins)
+        slots[:] = np.where(counted.n_rows[:, None, None] < MIN_ROWS, np.nan, counted.masses)
     if not space.signed:
         rank = np.arange(bins) - (bins - 1) / 2
         opposed = rank @ masses @ rank < 0
@@ -148,7 +148,3 @@ def _pair_masses(space: InterSpace, positions: Array, pairs: list[tuple[int, int
 
 def _present(masses: Floats) -> Floats:
     return masses[~np.isnan(masses[:, 0, 0])]
-
-
-def _every_row(lengths: Array, width: int) -> Array:
-    return np.ones((len(lengths), width), bool)

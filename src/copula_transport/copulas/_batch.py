@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from math import isnan
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ._ranks import rank_codes, step_codes, twice_ranks
 
 
 class Batch:
-    """``(series, channels, rows)`` values, padded with NaN, with their ranks.
+    """``(series, channels, rows)`` values, padded with NaN, with `twice_ranks`.
 
     ``kept`` is a ``(series, rows)`` mask. It chooses the rows at which a copula's observations
     *start*, so a half or a resample of a series keeps its lags intact.
@@ -19,13 +20,13 @@ class Batch:
     def __init__(self, values: Floats, kept: Array | None = None) -> None:
         self.values = values
         self.kept = kept
+        self.ranks, self._repeats = twice_ranks(rank_codes(values))
         self._changes: dict[int, Array] = {}
 
     @cached_property
-    def ranks(self) -> Array:
-        """Twice the average ranks; `MISSING` where there is no value."""
-        codes = rank_codes(self.values)
-        return twice_ranks(codes.reshape(-1, codes.shape[2])).reshape(codes.shape)
+    def present(self) -> Array:
+        """The number of values in each series."""
+        return np.count_nonzero(self.ranks >= 0, axis=(1, 2))
 
     @cached_property
     def lengths(self) -> Array:
@@ -45,6 +46,10 @@ class Batch:
             self.values if self.kept is None else np.where(self.kept[:, None], self.values, np.nan)
         )
 
+    def tie_shares(self) -> Floats:
+        """For each series, the share of values that repeat their channel's commonest."""
+        return self._repeats.sum(axis=1) / self.present
+
     def fingerprints(self) -> Array:
         """A hash of each series' ranks: an order that ignores names, position and scale."""
         _, channels, rows = self.ranks.shape
@@ -54,12 +59,13 @@ class Batch:
         )
         mixed = (place + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
         mixed ^= mixed >> np.uint64(29)
-        return np.einsum("sct,ct->s", (self.ranks + 1).astype(np.uint64), mixed * mixed)
+        mixed *= mixed
+        return np.einsum("sct,ct->s", self.ranks + 1, mixed, dtype=np.uint64, casting="unsafe")
 
 
 def trimmed(series: Floats) -> Floats:
     """The series without leading and trailing rows that hold no value."""
-    if not (np.isnan(series[0, 0]) or np.isnan(series[0, -1])):
+    if not (isnan(series[0, 0]) or isnan(series[0, -1])):
         return series
     rows = np.flatnonzero(~np.isnan(series).all(axis=0))
     return series[:, rows[0] : rows[-1] + 1]
@@ -78,4 +84,6 @@ def similar_lengths(lengths: Array, cost: Array) -> Iterator[Array]:
     octaves = np.log2(lengths - 2).astype(int)
     for octave in np.unique(octaves):
         members = np.flatnonzero(octaves == octave)
-        yield from np.array_split(members, min(len(members), int(cost[members].sum()) + 1))
+        count = int(cost[members].sum()) + 1
+        count += count % 2 * (count > 1)  # An odd one would leave a core idle.
+        yield from np.array_split(members, min(len(members), count))

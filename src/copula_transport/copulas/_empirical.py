@@ -10,7 +10,7 @@ from .._types import Array, Floats
 from ..panel._convert import from_series
 from ..panel._panel import MIN_ROWS, Panel
 from ..panel._usable import check_usable
-from ._checkerboard import joint_mass
+from ._counting import joint_mass
 from ._ranks import rank_codes
 
 DEFAULT_BINS = 10

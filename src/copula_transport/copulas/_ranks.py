@@ -1,13 +1,22 @@
 """Rank codes: each channel is sorted once, and every later ranking is a counting pass."""
 
 from math import prod
+from typing import Any
 
 import numpy as np
 
-from .._jit import kernel
+from .._jit import kernel, plain
 from .._types import Array, Floats
 
 MISSING = -1
+
+
+def code_type(top: int) -> type[np.signedinteger[Any]]:
+    """The narrowest type for codes up to ``top``, with room for the kernels' padding.
+
+    In 16 bits, vectorised loops take twice as many codes at once.
+    """
+    return np.int16 if top <= 32_500 else np.int32
 
 
 def rank_codes(values: Floats) -> Array:
@@ -16,24 +25,45 @@ def rank_codes(values: Floats) -> Array:
     Ties share a code. Codes stay valid on any subset of the rows, where only their order
     matters.
     """
-    rows = np.ascontiguousarray(values).reshape(prod(values.shape[:-1]), values.shape[-1])
-    return _codes(rows, np.argsort(rows, axis=1)).reshape(values.shape)
+    rows = plain(values, float).reshape(prod(values.shape[:-1]), values.shape[-1])
+    # NumPy sorts integers several times as fast as it finds an order. So each value's last bits
+    # give way to its position, and the few rows where those bits mattered are ordered again.
+    positions = 2 ** rows.shape[1].bit_length() - 1
+    orders = _keys(rows, positions)
+    orders.sort()
+    codes, unsorted = _codes(rows, orders, positions)
+    if unsorted.any():
+        rows, orders = rows[unsorted], orders[unsorted] & positions
+        # A stable sort is quick on what is nearly in order.
+        repair = np.argsort(np.take_along_axis(rows, orders, 1), kind="stable")
+        codes[unsorted] = _codes(rows, np.take_along_axis(orders, repair, 1), positions)[0]
+    return codes.reshape(values.shape)
 
 
 @kernel
-def _codes(rows: Floats, orders: Array) -> Array:
-    codes = np.full(rows.shape, MISSING, np.int32)
+def _keys(rows: Floats, positions: int) -> Array:
+    """Integers in the order of the values, with NaN last."""
+    bits, keys, largest = rows.view(np.int64), np.empty(rows.shape, np.int64), 2**63 - 1
     for r in range(len(rows)):
-        code = 0
-        previous = np.nan
-        for position in range(rows.shape[1]):
-            value = rows[r, orders[r, position]]
-            if np.isnan(value):  # NumPy sorts NaN last.
-                break
-            if value != previous:
-                code, previous = position, value
-            codes[r, orders[r, position]] = code
-    return codes
+        for t in range(rows.shape[1]):
+            key = bits[r, t] ^ (bits[r, t] >> 63 & largest)
+            keys[r, t] = (largest if np.isnan(rows[r, t]) else key) & ~positions | t
+    return keys
+
+
+@kernel
+def _codes(rows: Floats, orders: Array, positions: int) -> tuple[Array, Array]:
+    codes, unsorted = np.empty(rows.shape, np.int32), np.empty(len(rows), np.bool_)
+    for r in range(len(rows)):
+        code, previous, fell = 0, -np.inf, False
+        for place in range(rows.shape[1]):
+            t = np.uint64(orders[r, place] & positions)
+            value = rows[r, t]
+            code = max(code, place * (value > previous))
+            fell |= value < previous
+            codes[r, t], previous = MISSING if np.isnan(value) else code, value
+        unsorted[r] = fell
+    return codes, unsorted
 
 
 @kernel
@@ -52,46 +82,61 @@ def mid_ranks(codes: Array) -> Floats:
     return ranks
 
 
+def twice_ranks(codes: Array) -> tuple[Array, Array]:
+    """Twice the average ranks, whose steps have meaning, and the repeats of the commonest value."""
+    rows = codes.reshape(-1, codes.shape[-1])
+    ranks = np.empty(rows.shape, code_type(4 * rows.shape[1]))  # Their steps span twice as much.
+    repeats = _write_twice_ranks(rows, ranks)
+    return ranks.reshape(codes.shape), repeats.reshape(codes.shape[:-1])
+
+
 @kernel
-def twice_ranks(codes: Array) -> Array:
-    """Twice the average rank of each value, row by row: integer codes whose steps have meaning."""
-    ranks = np.empty(codes.shape, np.int32)
+def _write_twice_ranks(codes: Array, ranks: Array) -> Array:
+    ties, repeats = np.empty(codes.shape[1] + 1, np.int32), np.empty(len(codes), np.int64)
     for r in range(len(codes)):
-        ties = np.zeros(codes.shape[1] + 1, np.int32)
+        for slot in range(len(ties)):
+            ties[slot] = 0
         for t in range(codes.shape[1]):
-            ties[codes[r, t] + 1] += 1
+            ties[np.uint32(codes[r, t] + 1)] += 1
+        ties[0] = most = 0
         for t in range(codes.shape[1]):
-            code = codes[r, t]
-            ranks[r, t] = MISSING if code == MISSING else 2 * code + ties[code + 1] - 1
-    return ranks
-
-
-@kernel
-def tie_shares(codes: Array) -> Floats:
-    """For each series, the share of values that repeat their channel's commonest, such as zero."""
-    shares = np.empty(len(codes))
-    for s in range(len(codes)):
-        repeats = present = 0
-        for channel in codes[s]:
-            counts = np.zeros(2 * len(channel) + 1, np.int32)
-            for code in channel:
-                counts[code + 1] += 1
-            repeats += counts[1:].max() - 1
-            present += len(channel) - counts[0]
-        shares[s] = repeats / present
-    return shares
+            count = ties[np.uint32(codes[r, t] + 1)]
+            ranks[r, t], most = max(2 * codes[r, t] + count - 1, MISSING), max(most, count)
+        repeats[r] = most - 1
+    return repeats
 
 
 @kernel
 def step_codes(ranks: Array, horizon: int) -> Array:
     """Codes, from 0, of the change over ``horizon`` rows in ``(series, channels, rows)`` ranks."""
-    steps = np.empty((*ranks.shape[:2], ranks.shape[2] - horizon), np.int32)
+    steps, code = np.empty((*ranks.shape[:2], ranks.shape[2] - horizon), ranks.dtype), ranks.dtype
     for s in range(ranks.shape[0]):
         for c in range(ranks.shape[1]):
             earlier, later, out = ranks[s, c], ranks[s, c, horizon:], steps[s, c]
-            least = np.int32(0)
+            least = code.type(0)
             for t in range(len(out)):
-                least = min(least, np.int32(later[t] - earlier[t]))
+                least = min(least, code.type(later[t] - earlier[t]))
             for t in range(len(out)):
-                out[t] = MISSING if (earlier[t] | later[t]) < 0 else later[t] - earlier[t] - least
+                out[t] = (later[t] - earlier[t] - least) | -code.type((earlier[t] | later[t]) < 0)
     return steps
+
+
+def kept_codes(codes: Array, kept: Array) -> Array:
+    """``(series, channels, rows)`` codes on the rows where ``kept`` is true, padded as missing."""
+    kept = kept[:, : codes.shape[2]].copy()
+    out = np.full((*codes.shape[:2], kept.sum(axis=1).max()), MISSING, codes.dtype)
+    _write_kept(plain(codes), kept, out)
+    return out
+
+
+@kernel
+def _write_kept(codes: Array, kept: Array, out: Array) -> None:
+    rows = np.empty(codes.shape[2] + 1, np.uint32)
+    for s in range(len(codes)):
+        n = 0
+        for t in range(codes.shape[2]):
+            rows[n] = t
+            n += kept[s, t]
+        for c in range(codes.shape[1]):
+            for t in range(n):
+                out[s, c, t] = codes[s, c, rows[t]]

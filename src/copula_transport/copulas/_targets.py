@@ -12,7 +12,7 @@ from .._errors import InputError, check_choice, listing
 from .._types import Array, Floats
 from ..panel._convert import from_series
 from ..panel._usable import check_usable
-from ._checkerboard import pair_mass
+from ._counting import paired_copulas
 from ._empirical import Copula, check_bins, complete_codes
 from ._families import FAMILIES, cell_masses, family_mass
 from ._ranks import rank_codes
@@ -78,7 +78,7 @@ class Target:
     cdf: Floats = field(repr=False)
 
     def with_ties(self, x_ties: Array, y_ties: Array) -> Floats:
-        """Its ``(n, bins, bins)`` masses under n pairs of `tie_pattern` results."""
+        """Its ``(n, bins, bins)`` masses under n pairs of ties."""
         return through_ties(self.cdf, self.sign, x_ties, y_ties)
 
 
@@ -207,9 +207,7 @@ def _of_function(function: Callable[[Any], Any], name: str, cells: int) -> Float
 
 
 def _of_codes(codes: Array, cells: int) -> Floats:
-    fine = np.empty((cells, cells))
-    pair_mass(codes[0], codes[1], fine)
-    return fine
+    return paired_copulas(codes[:1], codes[1:], cells).masses[0]
 
 
 def _of_table(table: Floats, name: str, cells: int) -> Floats:

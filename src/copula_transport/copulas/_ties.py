@@ -12,26 +12,9 @@ from .._jit import kernel
 from .._types import Array, Floats
 
 
-@kernel
-def tie_pattern(codes: Array, bins: int) -> Array:
-    """The ties of a vector of rank codes, among those that are not missing."""
-    top = 0
-    for code in codes:
-        top = max(top, code)
-    counts = np.zeros(top + 2, np.int64)  # Slot 0 collects the missing.
-    for code in codes:
-        counts[code + 1] += 1
-    n = len(codes) - counts[0]
-    ties = np.zeros((2, bins + 1), np.int64)
-    boundary = 1
-    high = 0
-    for slot in range(1, top + 2):
-        low, high = high, high + counts[slot]
-        while boundary <= bins and boundary * n <= high * bins:
-            ties[0, boundary] = high if boundary * n == high * bins else low
-            ties[1, boundary] = high
-            boundary += 1
-    return ties
+def sides(ties: Array) -> tuple[Array, Array]:
+    """The ties of x and of y, from those of n pairs."""
+    return ties[:, 0].copy(), ties[:, 1].copy()
 
 
 def has_ties(ties: Array) -> Array:

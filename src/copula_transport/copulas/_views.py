@@ -8,8 +8,8 @@ import numpy as np
 
 from .._types import Array, Floats
 from ._batch import Batch
-from ._checkerboard import block_masses, block_scores
-from ._ranks import MISSING
+from ._counting import block_copulas, block_terms
+from ._ranks import kept_codes
 
 DEFAULT_VIEWS = ("pairs", "lags", "slopes", "time", "momentum", "timing")
 VIEWS = (*DEFAULT_VIEWS, "joint", "gaussian", "margins")
@@ -69,38 +69,13 @@ def copula_names(view_blocks: Sequence[Block], channels: Sequence[Hashable]) -> 
 
 def copulas_of(block: Block, batch: Batch, bins: int) -> tuple[Floats, Array]:
     """A block's ``(series, pairs, bins, bins)`` masses, and the rows behind each."""
-    left, right = _sides(block, batch)
-    masses = np.empty((len(left), len(block.pairs), bins, bins))
-    n_rows = np.empty(masses.shape[:2], np.int64)
-    block_masses(left, right, block.pairs, masses, n_rows)
-    return masses, n_rows
+    counted = block_copulas(*_sides(block, batch), block.pairs, bins)
+    return counted.masses, counted.n_rows
 
 
-def projections_of(block: Block, batch: Batch, basis: Floats) -> tuple[Floats, Array]:
-    """``basis.T @ mass @ basis`` for each of `copulas_of`, and the rows behind each.
-
-    Where many pairs share their variables and their rows, no mass needs to be built.
-    """
-    n_channels, (bins, n_terms) = batch.values.shape[1], basis.shape
-    if len(block.pairs) > 2 * n_channels:
-        left, right = _sides(block, batch)
-        scores = np.zeros((len(left), 2 * n_channels, n_terms, left.shape[2]))
-        n_rows = np.empty(len(left), np.int64)
-        block_scores(left, right, basis, scores, n_rows)
-        if n_rows.all():
-            x, y = scores.reshape(len(left), 2, -1, left.shape[2]).swapaxes(0, 1)
-            products = (x @ y.swapaxes(1, 2)).reshape(len(left), -1)
-            a, b = (
-                block.pairs.T[..., None, None] * n_terms + np.indices((n_terms, n_terms))[:, None]
-            )
-            terms = products.take(a * n_channels * n_terms + b, axis=1)
-            terms /= n_rows[:, None, None, None]
-            return terms, np.broadcast_to(n_rows[:, None], terms.shape[:2])
-    masses, n_rows = copulas_of(block, batch, bins)
-    terms = masses.reshape(-1, bins**2) @ np.einsum("aj,bk->abjk", basis, basis).reshape(
-        bins**2, -1
-    )
-    return terms.reshape(*n_rows.shape, n_terms, n_terms), n_rows
+def terms_of(block: Block, batch: Batch, basis: Floats, gains: Floats) -> tuple[Array, Array]:
+    """The `block_terms` of a block."""
+    return block_terms(*_sides(block, batch), block.pairs, basis, gains)
 
 
 def _sides(block: Block, batch: Batch) -> tuple[Array, Array]:
@@ -110,9 +85,9 @@ def _sides(block: Block, batch: Batch) -> tuple[Array, Array]:
     left, right = (_variable(batch, min(kind, most)) for kind in (block.left, block.right))
     rows = min(left.shape[2], right.shape[2] - lag)
     left, right = left[..., :rows], right[..., lag : lag + rows]
-    if batch.kept is not None:
-        left = np.where(batch.kept[:, None, :rows], left, np.int32(MISSING))
-    return np.ascontiguousarray(left), np.ascontiguousarray(right)
+    if batch.kept is None:
+        return left, right
+    return kept_codes(left, batch.kept), kept_codes(right, batch.kept)
 
 
 def _reach(length: int) -> int:
@@ -123,7 +98,7 @@ def _reach(length: int) -> int:
 def _variable(batch: Batch, kind: int) -> Array:
     if kind == _TIME:
         n_series, _, rows = batch.ranks.shape
-        return np.tile(np.arange(rows, dtype=np.int32), (n_series, 1, 1))
+        return np.arange(rows, dtype=batch.ranks.dtype).reshape(1, 1, -1).repeat(n_series, axis=0)
     return batch.ranks if kind == _RANK else batch.rank_changes(kind)
 
 

@@ -1,6 +1,6 @@
 """A panel's copulas, built once and in parallel, ready for any number of comparisons."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,6 @@ from ..copulas._batch import Batch, padded, similar_lengths, trimmed
 from ..copulas._empirical import check_bins
 from ..copulas._gaussian import GAUSSIAN_METRICS
 from ..copulas._margins import pooled_scale
-from ..copulas._ranks import tie_shares
 from ..copulas._views import DEFAULT_VIEWS, VIEWS, choose_lags
 from ..pairwise._tiles import run_tasks
 from ..panel._panel import Panel
@@ -22,10 +21,7 @@ from ._intra_views import Plan, TooFewRows
 MAX_FEATURE_BYTES = 12e9
 _NEEDS_TWO_CHANNELS = ("pairs", "joint", "gaussian")
 # A batch takes a few hundredths of a second: a copula costs its rows plus a fixed part.
-_ROWS_PER_BATCH, _ROWS_PER_COPULA, _BATCHES_WANTED = (3e6, 2e7), 500, 4
-
-# Given the length of each series and the padded length, the (series, rows) mask of rows to use.
-RowChoice = Callable[[Array, int], Array]
+_ROWS_PER_BATCH, _ROWS_PER_COPULA, _BATCHES_WANTED = (5e6, 3e7), 300, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +69,16 @@ def make_plan(
 
 
 def build_features(
-    panel: Panel, plan: Plan, *, exact: bool, n_jobs: int | None, choose: RowChoice | None = None
+    panel: Panel,
+    plan: Plan,
+    *,
+    exact: bool,
+    n_jobs: int | None,
+    kept: list[Array] | None = None,
 ) -> Features:
     """Describe every series: by its copulas if ``exact``, else by their embedding.
 
-    ``choose`` restricts the copulas to some rows. A copula left with none is NaN.
+    ``kept`` masks the rows of each `trimmed` series that are used. A copula left with none is NaN.
     """
     series = [trimmed(one) for one in panel.values]
     lengths = np.array([one.shape[1] for one in series])
@@ -88,7 +89,7 @@ def build_features(
     tasks = [
         (
             [series[i] for i in group],
-            choose and choose(lengths[group], lengths[group].max()),
+            kept and [kept[i] for i in group],
             plan,
             exact,
         )
@@ -120,9 +121,9 @@ def _allocate(plan: Plan, view: str, block: Array, lengths: Array, exact: bool) 
 
 
 def _describe_batch(
-    series: list[Floats], kept: Array | None, plan: Plan, exact: bool
+    series: list[Floats], kept: list[Array] | None, plan: Plan, exact: bool
 ) -> tuple[dict[str, Array], list[Array], list[Any] | None]:
-    batch = Batch(padded(series), kept)
+    batch = Batch(padded(series), padded([m[None] for m in kept])[:, 0] == 1 if kept else None)
     views = [plan.view(name) for name in plan.views]
     try:
         found = {v.name: v.described(batch) if exact else v.embedded(batch) for v in views}
@@ -130,8 +131,11 @@ def _describe_batch(
     except TooFewRows as error:
         place, view, part, count = error.args
         found, fault = {}, [int(place), view, int(part), int(count)]
-    rows = np.count_nonzero(batch.ranks >= 0, axis=(1, 2)) // plan.n_channels
-    return found, [rows, tie_shares(batch.ranks), batch.fingerprints()], fault
+    return (
+        found,
+        [batch.present // plan.n_channels, batch.tie_shares(), batch.fingerprints()],
+        fault,
+    )
 
 
 def _check_size(plan: Plan, lengths: Array, exact: bool) -> int:

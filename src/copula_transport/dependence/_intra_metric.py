@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from operator import iadd
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class Metric:
             if b is None and len(a) ** 2 * seconds < _SECONDS_WITHOUT_TILES:
                 # One symmetric product for each view is quicker, and equal bit for bit.
                 tasks = [(v, a.rows, x, a.rows, x, True, self) for v, x in a.parts.items()]
-                matrix = reduce(np.add, run_tasks(_view_tile, tasks, n_jobs=n_jobs, label="Views"))
+                matrix = reduce(iadd, run_tasks(_view_tile, tasks, n_jobs=n_jobs, label="Views"))
                 np.fill_diagonal(matrix, 0.0)
                 return matrix
         rows, columns = ([side.rows, *side.parts.values()] for side in (a, b or a))

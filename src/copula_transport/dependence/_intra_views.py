@@ -7,13 +7,13 @@ import numpy as np
 
 from .._types import Array, Floats
 from ..copulas._batch import Batch, padded
-from ..copulas._checkerboard import joint_mass
+from ..copulas._counting import joint_mass
 from ..copulas._gaussian import gaussian_distances, gaussian_vectors, score_correlation
 from ..copulas._margins import margin_vectors
 from ..copulas._ranks import mid_ranks, rank_codes
-from ..copulas._views import Block, blocks, copula_names, copulas_of, projections_of
+from ..copulas._views import Block, blocks, copula_names, copulas_of, terms_of
 from ..panel._panel import MIN_ROWS
-from ..transport._embedding import cosines, embed, embed_projections
+from ..transport._embedding import cosines, embed, pair_damping
 from ..transport._emd import cross_emd, seconds_per_solve
 from ..transport._points import point_emd
 
@@ -111,9 +111,9 @@ class PairCopulas(View):
         return self._collect(batch, lambda block: copulas_of(block, batch, self.plan.bins))
 
     def embedded(self, batch: Batch) -> Array:
-        basis = cosines(self.plan.bins)
-        terms = self._collect(batch, lambda block: projections_of(block, batch, basis))
-        return embed_projections(terms, self.plan.bins)
+        basis, gains = cosines(self.plan.bins), pair_damping(self.plan.bins)
+        terms = self._collect(batch, lambda block: terms_of(block, batch, basis, gains))
+        return terms.reshape(*terms.shape[:2], -1)
 
     def _blocks(self) -> list[Block]:
         return blocks(self.name, self.plan.n_channels, self.plan.lags)

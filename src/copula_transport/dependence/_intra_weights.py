@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from .._errors import InputError, listing
 from .._types import Array, Floats
+from ..copulas._batch import trimmed
 from ..panel._panel import Panel
 from ._intra_features import Features, build_features
 from ._intra_views import Plan
@@ -103,21 +103,19 @@ def _sampling_noise(
 ) -> dict[str, Floats]:
     """Each copula's sampling variance times the rows, from the two halves of some series."""
     chosen = np.argsort(embedded.fingerprints, kind="stable")[:_NOISE_SAMPLES]
-    first, second = (
-        build_features(
-            panel.take(chosen), plan, exact=False, n_jobs=n_jobs, choose=partial(_half, which)
-        )
-        for which in range(2)
+    kept = [_half(which, trimmed(panel.values[i]).shape[1]) for i in chosen for which in range(2)]
+    halves = build_features(
+        panel.take(chosen.repeat(2)), plan, exact=False, n_jobs=n_jobs, kept=kept
     )
     scale = np.sqrt(embedded.rows[chosen] / 4, dtype=np.float32)[:, None, None]
-    gaps = {view: np.nan_to_num(first.parts[view] - second.parts[view]) for view in plan.views}
+    gaps = {view: np.nan_to_num(part[::2] - part[1::2]) for view, part in halves.parts.items()}
     # The variance, not the mean square: a difference that all series share is no noise.
     return {view: _variances(gap * scale) for view, gap in gaps.items()}
 
 
-def _half(which: int, lengths: Array, width: int) -> Array:
+def _half(which: int, length: int) -> Array:
     """Alternate short blocks, so that both halves cover the whole recording."""
-    return np.arange(width) // np.cbrt(lengths).astype(int)[:, None] % 2 == which
+    return np.arange(length) // int(np.cbrt(length)) % 2 == which
 
 
 def _rounded(values: Floats | float) -> Array:

@@ -6,9 +6,10 @@ from math import isqrt
 import numpy as np
 
 from .._types import Array, Floats
-from ..copulas._checkerboard import block_masses
+from ..copulas._batch import Batch
+from ..copulas._counting import block_copulas
 from ..copulas._empirical import DEFAULT_BINS
-from ..copulas._ranks import mid_ranks, rank_codes, tie_shares
+from ..copulas._ranks import mid_ranks, rank_codes
 from ..transport._embedding import embed
 
 # Pairs of cosine frequencies, from 0. The first is the strength of monotone dependence; the
@@ -33,13 +34,11 @@ class LocalCopulas:
     def masses(self, start: int, pairs: Array) -> Floats:
         """The copulas of the block at ``start``; NaN for a pair that lacks half of its rows."""
         codes = rank_codes(self.values[None, :, start : start + self.length])
-        masses = np.empty((1, len(pairs), DEFAULT_BINS, DEFAULT_BINS))
-        n_rows = np.empty((1, len(pairs)), np.int64)
         # A constant channel has no ranks: all its codes are zero.
         usable = (codes[0].max(axis=1) > 0)[pairs].all(axis=1)
-        block_masses(codes, codes, pairs, masses, n_rows)
-        masses[0, ~usable | (2 * n_rows[0] < self.length)] = np.nan
-        return masses[0]
+        counted = block_copulas(codes, codes, pairs, DEFAULT_BINS)
+        counted.masses[0, ~usable | (2 * counted.n_rows[0] < self.length)] = np.nan
+        return counted.masses[0]
 
     def scores(self, starts: Array) -> Array:
         """The embedded copulas of the blocks at ``starts``, as ``(blocks, pairs, terms)``.
@@ -62,7 +61,7 @@ class LocalCopulas:
     def tie_share(self, starts: Array) -> float:
         """The share of values in a run of blocks that repeat their channel's commonest."""
         values = self.values[:, starts[0] : starts[-1] + self.length]
-        return float(tie_shares(rank_codes(values[~np.isnan(values).all(axis=1)])[None])[0])
+        return float(Batch(values[None, ~np.isnan(values).all(axis=1)]).tie_shares()[0])
 
 
 def rank_correlation(masses: Floats) -> Floats:

@@ -11,8 +11,8 @@ from functools import lru_cache
 import numpy as np
 
 from .._types import Array, Floats
-from ..copulas._checkerboard import bin_classes, count_pair
-from ..copulas._ties import tie_pattern
+from ..copulas._counting import block_copulas
+from ..copulas._ties import sides
 from ._scorer import TOLERANCE, Scorer
 
 _STANDARD_ERROR = 0.0015
@@ -40,11 +40,11 @@ def settled_mean(draw: Callable[[], Floats]) -> float:
 
 
 def null_levels(scorer: Scorer, x_ties: Array, y_ties: Array) -> Floats:
-    """The mean TDC over shuffles of the rows, for each of n pairs of `tie_pattern` results."""
+    """The mean TDC over shuffles of the rows, for each of n pairs of ties."""
     levels, simulated_rows = np.empty((2, len(x_ties)))
     symmetric = scorer.symmetric
-    for pair, sides in enumerate(zip(x_ties, y_ties, strict=True)):
-        x, y = (_coarsen(side.tobytes()) for side in sides)
+    for pair, both in enumerate(zip(x_ties, y_ties, strict=True)):
+        x, y = (_coarsen(side.tobytes()) for side in both)
         levels[pair] = _simulate(scorer, y, x) if symmetric and y < x else _simulate(scorer, x, y)
         simulated_rows[pair] = x[0]
     if len(scorer.forget) > 1 or np.ptp(scorer.forget[0].mass) > TOLERANCE:
@@ -77,18 +77,14 @@ def _coarsen(packed: bytes) -> Pattern:
 
 @lru_cache(maxsize=2**16)
 def _simulate(scorer: Scorer, x: Pattern, y: Pattern) -> float:
-    bins = scorer.bins
     x_codes, y_codes = _codes(x), _codes(y)
-    x_classes, x_spread = bin_classes(x_codes, bins)
-    y_classes, y_spread = bin_classes(y_codes, bins)
-    ties = [np.tile(tie_pattern(codes, bins), (_BATCH, 1, 1)) for codes in (x_codes, y_codes)]
-    masses = np.empty((_BATCH, bins, bins))
+    pairs = np.indices((1, _BATCH)).reshape(2, -1).T
     rng = np.random.default_rng(0)
 
     def draw() -> Floats:
-        for mass in masses:
-            count_pair(x_classes, x_spread, y_classes[rng.permutation(y[0])], y_spread, mass)
-        return scorer.score(masses, *ties).value
+        shuffles = np.array([rng.permutation(y_codes) for _ in range(_BATCH)])
+        masses, ties = block_copulas(x_codes[None, None], shuffles[None], pairs, scorer.bins)
+        return scorer.score(masses[0], *sides(ties[0])).value
 
     return settled_mean(draw)
 

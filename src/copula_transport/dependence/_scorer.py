@@ -69,7 +69,7 @@ class Scorer:
         return 1e-5 + solves * seconds_per_solve((self.bins,) * 2, self.ground, self.method)
 
     def score(self, masses: Floats, x_ties: Array, y_ties: Array) -> Scores:
-        """Score ``(n, bins, bins)`` copulas, given the `tie_pattern` of each side of each."""
+        """Score ``(n, bins, bins)`` copulas, given the ties of each side of each."""
         ties = (x_ties, y_ties)
         away = self._costs(masses, self.forget, ties, np.zeros((len(self.forget), len(masses))))
         toward = self._costs(masses, self.targets, ties, self._handicaps(x_ties, y_ties))

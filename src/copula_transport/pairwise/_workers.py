@@ -51,7 +51,8 @@ def _blas(n_modules: int) -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def _one_blas_thread() -> AbstractContextManager[Any]:
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """After each use, a BLAS's own threads spin for a while, on the cores that our tasks need."""
     return _blas(len(sys.modules)).limit(limits=1)
 
 
@@ -59,7 +60,7 @@ def call(function: Callable[..., Any], *task: Any) -> tuple[Any, float]:
     """Run one task on one core, wherever that is; return its result and the seconds taken."""
     token = in_task.set(True)
     try:
-        with _one_blas_thread():
+        with one_blas_thread():
             start = time.perf_counter()
             return function(*task), time.perf_counter() - start
     finally:
@@ -117,7 +118,7 @@ def _on_threads(function: Callable[..., Any], works: Iterable[Work], n_workers: 
     try:
         # Some BLAS builds have one limit for the process, which only this thread may set;
         # others have one for each thread, which `call` sets.
-        with _one_blas_thread():
+        with one_blas_thread():
             yield from on_futures(
                 lambda task: pool.submit(call, function, *task), works, lambda: n_workers
             )

@@ -29,7 +29,7 @@ def looks_like_levels(
     of a sensor signal, and a series that seldom moves is a quote or a rate.
     """
     channels = _sample_channels(series)
-    if not channels or np.median([_persistence_margin(each, calendar) for each in channels]) < 0:
+    if not channels or np.median(_persistence_margins(channels, calendar)) < 0:
         return False
     # A series' channels may all move as one, so they do not count as more evidence.
     rows = min(len(series), len(channels)) * np.median([len(values) for values in channels])
@@ -52,17 +52,28 @@ def _sample_channels(series: Sequence[Floats]) -> list[Floats]:
         for j in range(each)
     )
     present = (values[~np.isnan(values)] for values in picked)
-    return [values for values in present if len(values) >= _ROWS_TO_JUDGE and np.ptp(values) > 0]
+    return [
+        values
+        for values in present
+        if len(values) >= _ROWS_TO_JUDGE and (values != values[0]).any()
+    ]
 
 
-def _persistence_margin(values: Floats, calendar: bool) -> float:
-    """How far the ranks' autocorrelation is above the least that a walk shows."""
-    _, codes, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranks = (counts.cumsum() - counts / 2)[codes]
-    autocorrelation = 1 - np.mean(np.diff(ranks) ** 2) / (2 * ranks.var())
+def _persistence_margins(channels: list[Floats], calendar: bool) -> Floats:
+    """How far each channel's rank autocorrelation is above the least that a walk shows."""
+    rows = np.array([len(values) for values in channels])
     # A walk of a dozen rows shows only about 0.55, which noise still seldom reaches.
-    floor = np.clip(1 - _SHORT_SCALE / len(values), 0.4, 0.7) if calendar else 0.7
-    return float(autocorrelation - np.clip(1 - _UNIT_ROOT_SCALE / len(values), floor, 0.97))
+    floor = np.clip(1 - _SHORT_SCALE / rows, 0.4, 0.7) if calendar else 0.7
+    least = np.clip(1 - _UNIT_ROOT_SCALE / rows, floor, 0.97)
+    return np.array([_rank_autocorrelation(values) for values in channels]) - least
+
+
+def _rank_autocorrelation(values: Floats) -> float:
+    n, order = len(values), values.argsort()
+    ranks, ordered = np.empty(n), values[order]
+    ranks[order] = ordered.searchsorted(ordered) + ordered.searchsorted(ordered, "right") - n
+    steps = ranks[1:] - ranks[:-1]
+    return 1 - (steps * steps).sum() / (n - 1) / (2 * (ranks * ranks).sum() / n)
 
 
 def _momentum(channels: list[Floats], horizon: int) -> tuple[float, float]:

@@ -12,8 +12,13 @@ from ._panel import MIN_ROWS, Panel, check_cells
 def faults(panel: Panel) -> dict[int, dict[int, str]]:
     """For each series with an empty, too short or constant channel: channel to fault."""
     found: dict[int, dict[int, str]] = {}
-    for position, series in enumerate(panel.values):
-        # NaN compares false, so only series with gaps or faults are examined further.
+    # NaN compares false, so only series with gaps or faults are examined further. Most are
+    # cleared by their first few rows.
+    blank = np.zeros((len(panel.channels), MIN_ROWS))
+    heads = np.array([x[:, :MIN_ROWS] if x.shape[1] >= MIN_ROWS else blank for x in panel.values])
+    heads = np.moveaxis(heads.reshape(-1, *blank.shape), 2, 0).copy()
+    for position in np.flatnonzero(~(heads.min(axis=0) < heads.max(axis=0)).all(axis=1)).tolist():
+        series = panel.values[position]
         if series.shape[1] >= MIN_ROWS and (series.min(axis=1) < series.max(axis=1)).all():
             continue
         for channel, values in enumerate(series):

@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 
 from .._errors import InputError, listing
 from .._types import Floats
-from ..copulas._checkerboard import pair_mass
+from ..copulas._counting import paired_copulas
 from ..copulas._targets import Target
-from ..copulas._ties import tie_pattern
+from ..copulas._ties import sides
 from ..dependence._stacked import Stacked
 from ..dependence._tdc import TDCResult, tdc
 from ..transport._emd import cell_centres, emd
@@ -140,12 +140,9 @@ def plot_tdc(
         raise InputError("A stacked copula has too many axes to draw. Use channels='matched'.")
     scorer, parts = result._engine.scorer, result._parts
     rows = list(range(len(parts))) if channel is None else [_position(channel, parts)]
-    codes = np.stack(result._codes)[:, rows]
-    codes[:, (codes < 0).any(axis=0)] = -1
-    masses = np.empty((len(rows), scorer.bins, scorer.bins))
-    for x_codes, y_codes, mass in zip(codes[0], codes[1], masses, strict=True):
-        pair_mass(x_codes, y_codes, mass)
-    ties = [np.array([tie_pattern(one, scorer.bins) for one in side]) for side in codes]
+    x_codes, y_codes = result._codes
+    masses, both = paired_copulas(x_codes[rows], y_codes[rows], scorer.bins)
+    ties = sides(both)
     scores = scorer.score(masses, *ties)
     sought = result.target if channel is None else scorer.targets[scores.nearest[0]].name
     toward = [
@@ -173,7 +170,7 @@ def _fan(
     ax: Axes,
     x: float,
     copulas: Sequence[Target],
-    ties: list[Any],
+    ties: tuple[Any, Any],
     costs: list[Floats],
     nearest: str,
 ) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.colors import Normalize
 
 from .._types import Array, Floats
-from ..copulas._checkerboard import pair_mass
+from ..copulas._counting import paired_copulas
 from ..copulas._empirical import check_bins
 from ..dependence._shared_rows import pair_codes
 from ..panel._changes import plan_changes
@@ -67,11 +67,8 @@ def _with_copulas(pairs: pd.DataFrame, levels: Panel, kind: str, bins: int) -> l
 
 
 def _mean_copula(x: Array, y: Array, bins: int) -> Floats:
-    usable = np.flatnonzero(((x >= 0) & (y >= 0)).sum(axis=1) >= MIN_ROWS)
-    masses = np.empty((len(usable), bins, bins))
-    for channel, mass in zip(usable, masses, strict=True):
-        pair_mass(x[channel], y[channel], mass)
-    return masses.mean(axis=0)
+    counted = paired_copulas(x, y, bins)
+    return counted.masses[counted.n_rows >= MIN_ROWS].mean(axis=0)
 
 
 def _matrix(table: pd.DataFrame, panel: Panel) -> Picture:

@@ -6,16 +6,21 @@ divided by the square root of the grid Laplacian's eigenvalue.
 """
 
 from functools import cache, reduce
+from operator import iadd
 
 import numpy as np
 
+from .._jit import kernel, plain
 from .._types import Array, Floats
+from ..copulas._checkerboard import TERMS
 
 # Higher frequencies are damped by their eigenvalue, and hold mostly sampling noise.
-FREQUENCIES = 4
+FREQUENCIES = TERMS
 # Coordinates are rounded to this step, which makes every sum below exact in float64. Distances
 # then depend on neither the order of the series, nor the tiling, nor the BLAS.
 _STEP = 2.0**-20
+# So long vectors can go a piece at a time, which stays in the cache.
+_VALUES_AT_ONCE, _FEWEST_AT_ONCE = 2**18, 2_048
 
 
 def embed(masses: Floats, dimensions: int = 2) -> Array:
@@ -30,22 +35,44 @@ def embedded_distances(a: Array, b: Array, gains: Floats | float = 1.0) -> Float
 
     ``gains`` multiply the coordinates.
     """
-    scale = np.asarray(gains, np.float64) / _STEP
-    left = np.rint(a * scale).reshape(len(a), -1)
-    right = left if b is a else np.rint(b * scale).reshape(len(b), -1)
-    squares = left @ right.T
-    squares *= -2
-    squares += np.einsum("ij,ij->i", left, left)[:, None]
-    squares += np.einsum("ij,ij->i", right, right)
-    np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
-    squares *= _STEP / np.sqrt(a.shape[1])
-    return squares
+    scale = np.broadcast_to(np.asarray(gains, np.float64) / _STEP, a.shape[1:]).ravel()
+    sides = [plain(x.reshape(len(x), -1)) for x in ((a,) if b is a else (a, b))]
+    step = max(_VALUES_AT_ONCE // max(len(a), len(b)), _FEWEST_AT_ONCE)
+    norms = [np.zeros(len(x)) for x in sides]
+
+    def product(start: int) -> Floats:
+        some = scale[start : start + step].copy()
+        whole = [_in_steps(x, start, some) for x in sides]
+        for x, own in zip(whole, norms, strict=True):
+            own += np.vecdot(x, x)
+        return whole[0] @ whole[-1].T
+
+    products = reduce(iadd, map(product, range(0, len(scale), step)))
+    _to_distances(products, norms[0], norms[-1], _STEP / np.sqrt(a.shape[1]))
+    return products
 
 
-def embed_projections(terms: Floats, bins: int) -> Array:
-    """`embed` for pair copulas given as ``cosines(bins).T @ mass @ cosines(bins)``."""
-    scaled = terms.reshape(*terms.shape[:-2], -1) * _damping(bins, 2)[1]
-    return scaled.astype(np.float32)
+@kernel
+def _in_steps(vectors: Array, start: int, scale: Floats) -> Floats:
+    """The columns from ``start``, scaled and rounded."""
+    whole = np.empty((len(vectors), len(scale)))
+    for i in range(len(vectors)):
+        for j in range(len(scale)):
+            whole[i, j] = np.rint(vectors[i, np.uint64(start + j)] * scale[j])
+    return whole
+
+
+@kernel
+def _to_distances(products: Floats, rows: Floats, columns: Floats, unit: float) -> None:
+    for i in range(len(rows)):
+        for j in range(len(columns)):
+            square = -2 * products[i, j] + rows[i] + columns[j]
+            products[i, j] = np.sqrt(0.0 if square < 0 else square) * unit
+
+
+def pair_damping(bins: int) -> Floats:
+    """What `embed` multiplies ``cosines(bins).T @ mass @ cosines(bins)`` by."""
+    return _damping(bins, 2)[1].reshape(cosines(bins).shape[1], -1)
 
 
 @cache
