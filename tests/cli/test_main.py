@@ -52,6 +52,18 @@ def test_help_imports_no_numerical_library():
     assert done.returncode == 0, done.stderr
 
 
+def test_a_report_is_written_without_matplotlib(tmp_path):
+    code = (
+        "import sys; from copula_transport.cli._main import main\n"
+        "assert not main(['example', 'curves.csv'])\n"
+        "for command in ('cluster', 'pairs'):\n"
+        "    assert not main([command, 'curves.csv', '--channels', '5Y', '--out', command])\n"
+        "assert 'matplotlib' not in sys.modules"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+
+
 def test_version_and_usage(capsys):
     assert main(["--version"]) == 0
     assert capsys.readouterr().out == f"copula-transport {ct.__version__}\n"

@@ -6,7 +6,6 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
@@ -214,13 +213,9 @@ def test_past_the_landmarks_every_series_can_be_found(tmp_path, rng, monkeypatch
     assert tip.startswith(f"Series: {model.distances_.index[edge]}\n")
 
 
-def test_the_same_run_gives_the_same_bytes_and_leaves_matplotlib_alone(tmp_path):
-    before = dict(matplotlib.rcParams)
+def test_the_same_run_gives_the_same_bytes(tmp_path):
     write(tmp_path / "a.html", prices(60))
-    assert dict(matplotlib.rcParams) == before
-    hostile = {"savefig.bbox": "tight", "figure.autolayout": True, "image.origin": "lower"}
-    with matplotlib.rc_context(hostile):
-        write(tmp_path / "b.html", prices(60))
+    write(tmp_path / "b.html", prices(60))
     assert (tmp_path / "a.html").read_bytes() == (tmp_path / "b.html").read_bytes()
 
 

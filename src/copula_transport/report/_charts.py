@@ -2,35 +2,44 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import MaxNLocator
 from scipy.spatial.distance import pdist, squareform
 
 from .._types import Array, Floats
 from ..clustering._choose_k import SIGNIFICANCE
 from ._arrange import plane
-from ._pictures import Picture, new_axes, rendered
-from ._style import BLUE, FAINT, GREY, INK, RED, colour, marker, shortened
+from ._frame import Frame, padded, ticks
+from ._pictures import Picture
+from ._style import BLUE, colour, shortened
 
-_MOST_NAMED, _MOST_STYLES = 30, 90
+_MOST_NAMED = 30
 _MOST_HOVERED = 4_000
 # A line of text and one of its letters, as shares of the map's height and width.
 _LINE, _LETTER = 0.034, 0.009
+# Shapes tell apart clusters of like colour: a circle, a square, a diamond and two triangles.
+_MARKERS = (
+    "m-{0} 0a{0} {0} 0 0 0 {1} 0a{0} {0} 0 0 0-{1} 0",
+    "m-{0}-{0}h{1}v{1}h-{1}z",
+    "m0-{0}l{0} {1}h-{1}z",
+    "m0-{2}l{2} {2}-{2} {2}-{2}-{2}z",
+    "m0 {0}l{0}-{1}h-{1}z",
+)
+_LAYERS = 3
 
 
 def series_map(distances: Floats, labels: Array, names: list[str], medoids: Array) -> Picture:
     """The series on a plane, with cluster numbers at the medoids and, if few, their names."""
     points, n = plane(distances), len(labels)
-    ax = new_axes(9, 5, (0, 0, 1, 1))
-    size = float(np.clip(10_000 / n, 14, 70))
-    for style in np.unique(labels % _MOST_STYLES):
-        x, y = points[labels % _MOST_STYLES == style].T
-        ax.scatter(x, y, size, colour(style), marker=marker(style), alpha=0.8, lw=0.4, ec="white")
     low, high = points.min(axis=0), points.max(axis=0)
     reach = 0.6 * (((high - low) / (9, 5)).max() or 1) * np.array([9, 5])
     (left, bottom), (right, top) = (low + high) / 2 - reach, (low + high) / 2 + reach
-    ax.set(xlim=(left, right), ylim=(bottom, top))
-    ax.set_axis_off()
-    picture = rendered(ax, points)
+    frame = Frame((900, 500), (0, 0), (left, right), (bottom, top))
+    radius = np.clip(70 / np.sqrt(n), 2.6, 5.8)
+    shapes = [one.format(*np.round(radius * np.array([1, 2, 1.3]), 1)) for one in _MARKERS]
+    picture = frame.picture(points)
+    picture["marks"] = [
+        (f"M{x:g} {y:g}{shapes[label % len(shapes)]}", colour(label))
+        for (x, y), label in zip(frame.spots(points), labels, strict=True)
+    ]
     spots = np.column_stack([picture["x"], picture["y"]])
     if n <= _MOST_NAMED:
         picture["names"] = _placed(spots, [shortened(name, 22) for name in names])
@@ -65,22 +74,25 @@ def evidence_charts(evidence: pd.DataFrame, chosen: int) -> list[Picture]:
     titles = {"eigengap": "Eigengap", "silhouette": "Silhouette", "p_value": "P-value"}
     for column, title in titles.items():
         values = evidence[column].to_numpy()
-        ax = new_axes(3.2, 2.1, (0.17, 0.2, 0.8, 0.76))
-        ax.plot(ks, values, "o-", color=BLUE, lw=1.2, ms=3)
-        ax.plot(ks[ks == chosen], values[ks == chosen], "o", color=RED, ms=7)
-        if column == "p_value":
-            ax.axhline(SIGNIFICANCE, color=GREY, lw=0.8, ls="--")
-            ax.set(yscale="log", ylim=(0.002, 1.4))
-            ax.set_yticks([0.01, 0.1, 1], ["0.01", "0.1", "1"])
-            ax.minorticks_off()
-        else:
-            ax.yaxis.set_major_locator(MaxNLocator(4))
-        ax.set_xlim(ks[0] - 0.6, ks[-1] + 0.6)
-        ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
-        ax.set_xlabel("number of clusters", color=GREY, fontsize=9)
-        texts = [f"{k} clusters\n{title}: {v:.3g}" for k, v in zip(ks, values, strict=True)]
+        logarithmic = column == "p_value"
+        heights = np.log10(values) if logarithmic else values
+        span = (-2.7, 0.15) if logarithmic else padded(values)
+        frame = Frame((300, 196), (48, 40), (ks[0] - 0.6, ks[-1] + 0.6), span)
+        levels = {-2.0: "0.01", -1.0: "0.1", 0.0: "1"} if logarithmic else ticks(span, 5)
+        known = np.isfinite(heights)
+        points = np.column_stack([ks, heights])[known]
         charts.append(
-            {**rendered(ax, np.column_stack([ks, values])), "title": title, "texts": texts}
+            {
+                **frame.picture(points),
+                **frame.axes(ticks(frame.across, 7, least_step=1), levels),
+                "title": title,
+                "points": frame.spots(points).tolist(),
+                "chosen": frame.spots(points[ks[known] == chosen]).tolist(),
+                "threshold": frame.y(np.log10(SIGNIFICANCE)) if logarithmic else None,
+                "texts": [
+                    f"{k} clusters\n{title}: {v:.3g}" for k, v in evidence[column][known].items()
+                ],
+            }
         )
     return charts
 
@@ -89,17 +101,24 @@ def against_correlation(table: pd.DataFrame, dependent: Array) -> Picture:
     """Each pair's calibrated TDC against Spearman's rho; ``rows`` are those that can be hovered."""
     points = table[["spearman", "calibrated"]].to_numpy(float)
     known = np.isfinite(points).all(axis=1)
-    ax = new_axes(9, 4.2, (0.07, 0.12, 0.91, 0.86))
-    for draw in (ax.axhline, ax.axvline):
-        draw(0, color=FAINT, lw=0.8, zorder=0)
-    size = float(np.clip(150 / np.sqrt(len(table)), 1.5, 7))
+    across, upwards = (padded(np.append(values, 0)) for values in points[known].T)
+    frame = Frame((900, 420), (62, 48), across, upwards)
+    dots = []
     for wanted, shade in ((known & ~dependent, "#98a2b3"), (known & dependent, BLUE)):
-        ax.plot(*points[wanted].T, "o", color=shade, ms=size, mew=0, alpha=0.65)
-    ax.set_xlabel("Spearman's rank correlation", color=INK, fontsize=10)
-    ax.set_ylabel("calibrated TDC", color=INK, fontsize=10)
+        spots = np.unique(np.rint(frame.spots(points[wanted])).astype(int), axis=0).tolist()
+        # The dots of one path do not darken each other, but a path for each would be slow.
+        for layer in range(min(_LAYERS, len(spots))):
+            dots.append(("".join(f"M{x} {y}h0" for x, y in spots[layer::_LAYERS]), shade))
     rows = np.flatnonzero(known)
     if len(rows) > _MOST_HOVERED:
         # Pairs that share a spot cannot be told apart by pointing; the strongest stands for them.
-        spots = np.rint(200 * points[rows] / (np.ptp(points[rows], axis=0) + 1e-12))
-        rows = rows[np.unique(spots, axis=0, return_index=True)[1]]
-    return {**rendered(ax, points[rows]), "rows": rows.tolist()}
+        cells = np.rint(200 * points[rows] / (np.ptp(points[rows], axis=0) + 1e-12))
+        rows = rows[np.unique(cells, axis=0, return_index=True)[1]]
+    return {
+        **frame.picture(points[rows]),
+        **frame.axes(ticks(across, 10), ticks(upwards, 8)),
+        "origin": frame.spots(np.zeros((1, 2)))[0],
+        "dots": dots,
+        "dot": round(float(np.clip(200 / np.sqrt(len(table)), 2, 9)), 1),
+        "rows": rows.tolist(),
+    }

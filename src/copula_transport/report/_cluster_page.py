@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import Normalize
 
 from .._types import Array
 from ..clustering._choose_k import SIGNIFICANCE
@@ -71,7 +70,7 @@ def _matrix(model: CopulaClustering, labels: Array, names: list[str]) -> Picture
     shown = spread_sample(labels, MOST_IN_MATRIX)
     distances = model.distances_.to_numpy()[np.ix_(shown, shown)]
     tree = arrange(distances, labels[shown], model.algorithm_)
-    scale = Normalize(*distance_range(distances))
+    scale = distance_range(distances)
     ordered = labels[shown][tree.order]
     return {
         **_pictures.matrix(distances, [names[i] for i in shown], tree, NEARNESS, scale),

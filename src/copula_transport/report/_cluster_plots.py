@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 from sklearn.utils.validation import check_is_fitted
 
@@ -15,8 +16,8 @@ from ..clustering._estimator import CopulaClustering
 from ..clustering._explain import Explanation
 from ..dependence._tdc_matrix import TDCMatrix
 from ._arrange import Tree, arrange, landmark_labels, runs
-from ._drawing import axes_or_new, draw_tree, inset_copula, name_ticks
-from ._style import INK, NEARNESS, colour, density_scale, distance_range, shortened, titled
+from ._drawing import axes_or_new, colour_map, density_scale, inset_copula, name_ticks
+from ._style import INK, NEARNESS, colour, distance_range, shortened, titled
 
 MAX_SERIES = 10_000
 _MOST_NAMED = 50
@@ -50,9 +51,8 @@ def plot_matrix(source: Any, *, colorbar: bool = True, ax: Axes | None = None) -
     shown = _ordered(source)
     n, (low, high) = len(shown.names), distance_range(shown.distances)
     ax = axes_or_new(ax, 7, 5.8)
-    image = ax.imshow(
-        shown.distances, NEARNESS, vmin=low, vmax=high, origin="upper", extent=(0, n, n, 0)
-    )
+    image = ax.imshow(shown.distances, colour_map(NEARNESS), origin="upper", extent=(0, n, n, 0))
+    image.set_clim(low, high)
     if shown.labels is not None:
         strip = ax.inset_axes((0, 1.01, 1, 0.025))
         shades = to_rgba_array([colour(label) for label in shown.labels])
@@ -86,7 +86,10 @@ def plot_dendrogram(source: Any, *, ax: Axes | None = None) -> Axes:
     if len(shown.names) < 2:
         raise InputError("A dendrogram needs at least two series.")
     ax = axes_or_new(ax, 8, 4.4)
-    draw_tree(ax, shown.tree)
+    n, links = len(shown.names), shown.tree.links
+    strokes = [colour(owner) for owner in shown.tree.clusters]
+    ax.add_collection(LineCollection(list(links), colors=strokes, lw=1.1 if n < 99 else 0.5))
+    ax.set(xlim=(0, n), ylim=(0, 1.03 * links[..., 1].max() or 1))
     _label_series(ax, "x", shown)
     ax.set_ylabel(textwrap.fill(f"height ({shown.tree.method})", 40))
     ax.spines[["top", "right", "bottom"]].set_visible(False)

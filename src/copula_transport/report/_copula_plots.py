@@ -16,8 +16,8 @@ from ..dependence._stacked import Stacked
 from ..dependence._tdc import TDCResult, tdc
 from ..transport._emd import cell_centres, emd
 from ..transport._points import _exact_plan, as_mass, ground_costs
-from ._drawing import axes_or_new, draw_copula, inset_copula
-from ._style import DIVERGING, GREY, INK, RED, density_scale, shortened, titled
+from ._drawing import axes_or_new, colour_map, density_scale, draw_copula, inset_copula
+from ._style import DIVERGING, GREY, INK, RED, shortened, titled
 
 _MOST_ARROWS = 300
 _TIE_BREAK = 1e-6
@@ -89,7 +89,7 @@ def plot_transport(
     ax = axes_or_new(ax, 5.4, 4.6)
     surplus = (first - second) * first.size
     reach = max(float(np.abs(surplus).max()), 1e-6)
-    image = ax.imshow(surplus.T, DIVERGING, vmin=-reach, vmax=reach, origin="lower")
+    image = ax.imshow(surplus.T, colour_map(DIVERGING), vmin=-reach, vmax=reach, origin="lower")
     image.set(extent=(0, 1, 0, 1), interpolation="nearest")
     ax.figure.colorbar(image, ax=ax, label="density to give (+) or to receive (\N{MINUS SIGN})")
     if len(largest):

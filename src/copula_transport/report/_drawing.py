@@ -1,15 +1,24 @@
 """Steps that several plots share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.colors import Normalize
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, TwoSlopeNorm
 from matplotlib.image import AxesImage
 
 from .._types import Floats
-from ._arrange import Tree
-from ._style import DIVERGING, FAINT, GREY, colour, density, shortened
+from ._style import DIVERGING, FAINT, NO_VALUE, density, density_range, shortened
+
+
+def colour_map(stops: Sequence[str]) -> Colormap:
+    """One of the scales in `_style`, for Matplotlib."""
+    return LinearSegmentedColormap.from_list("copula", stops).with_extremes(bad=NO_VALUE)
+
+
+def density_scale(masses: Iterable[Floats]) -> Normalize:
+    """One scale for several copulas: blue below independence, and red above."""
+    low, middle, high = density_range(masses)
+    return TwoSlopeNorm(middle, low, high)
 
 
 def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
@@ -25,7 +34,7 @@ def draw_copula(ax: Axes, mass: Floats, scale: Normalize) -> AxesImage:
     """Fill the unit square, with the first variable across and the second upwards."""
     return ax.imshow(
         density(mass).T,
-        DIVERGING,
+        colour_map(DIVERGING),
         scale,
         aspect="equal",
         interpolation="nearest",
@@ -53,11 +62,3 @@ def name_ticks(ax: Axes, side: str, places: Sequence[float], names: Sequence[obj
     axis = ax.xaxis if side == "x" else ax.yaxis
     axis.set_ticks(places, texts, parse_math=False, fontsize=size, rotation=90 * upright)
     axis.set_tick_params(length=0)
-
-
-def draw_tree(ax: Axes, tree: Tree) -> None:
-    """Draw a dendrogram as one artist, each cluster's branch in its colour."""
-    n = len(tree.order)
-    strokes = [colour(owner) if owner >= 0 else GREY for owner in tree.clusters]
-    ax.add_collection(LineCollection(list(tree.links), colors=strokes, lw=1.1 if n < 99 else 0.5))
-    ax.set(xlim=(0, n), ylim=(0, 1.03 * tree.links[..., 1].max(initial=0) or 1))

@@ -13,7 +13,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from .. import __version__
 from .._atomic import atomic_write
 from ..panel._panel import Panel, distinct_times
-from ._pictures import gradient
 from ._style import DIVERGING, colour, shortened
 
 # These change how a run is carried out, never its result.
@@ -96,7 +95,7 @@ def write_page(
     }
     templates.filters |= {"thousands": "{:,}".format, "percent": lambda share: f"{share:.3%}"}
     templates.filters["shortened"] = shortened
-    templates.globals |= {"colour": colour, "diverging": gradient(DIVERGING)}
+    templates.globals |= {"colour": colour, "diverging": ", ".join(DIVERGING)}
     page = templates.get_template(f"{command}.html").render(
         version=__version__,
         sources=[Path(source).name or str(source) for source in settings.get("paths", ())],

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import Normalize
 
 from .._types import Array, Floats
 from ..copulas._counting import paired_copulas
@@ -84,7 +83,7 @@ def _matrix(table: pd.DataFrame, panel: Panel) -> Picture:
     values[x, y] = signed
     distances = np.sqrt((1 - np.nan_to_num(values + values.T).clip(-2, 2) / 2) / 2)
     reach = float(np.quantile(np.abs(np.nan_to_num(signed)), 0.995)) if len(signed) else 0.0
-    scale = Normalize(-max(reach, 0.2), max(reach, 0.2))
+    scale = -max(reach, 0.2), max(reach, 0.2)
     picture = _pictures.matrix(values, list(names), arrange(distances), DIVERGING, scale)
     return {**picture, "runs": [], "clusters": None}
 

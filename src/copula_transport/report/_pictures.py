@@ -1,6 +1,7 @@
 """The page's pictures, each with what the browser needs to name the thing under the pointer.
 
 Users' names are never drawn: the page sets them as text, so any script and any symbol is safe.
+Nor is Matplotlib used: importing it would add a quarter to the time of a small run.
 """
 
 from base64 import b64encode
@@ -9,17 +10,12 @@ from io import BytesIO
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.colors import Colormap, Normalize, to_hex
-from matplotlib.figure import Figure
-from matplotlib.image import imsave
+from PIL import Image, ImageColor
 
 from .._types import Array, Floats
 from ..panel._panel import Panel
 from ._arrange import Tree
-from ._drawing import draw_tree
-from ._style import DIVERGING, FAINT, GREY, density, density_scale, shortened, titled
+from ._style import DIVERGING, NO_VALUE, colour, density, density_range, shortened, titled
 
 Picture = dict[str, Any]
 
@@ -28,42 +24,24 @@ _MOST_NAMED = 40
 _MOST_BINS = 32
 _LEVELS = 65_534  # One more stands for a missing value.
 _TRACE_POINTS = 400
-_NO_METADATA: Any = {"Software": None}
+_SHADES = 255  # As above; so each pixel is one byte.
 
 
-def _uri(png: BytesIO) -> str:
+def _png(values: Floats, colours: Sequence[str], scale: Sequence[float]) -> str:
+    """A data URI. ``scale`` holds the values at evenly spaced places among the ``colours``."""
+    shades = np.interp(values, scale, np.linspace(0, _SHADES - 1, len(scale)))
+    image = Image.fromarray(np.nan_to_num(np.rint(shades), nan=_SHADES).astype(np.uint8))
+    places = np.linspace(0, _SHADES - 1, len(colours))
+    bands = zip(*map(ImageColor.getrgb, colours), strict=True)
+    palette = np.transpose([np.interp(np.arange(_SHADES), places, band) for band in bands])
+    image.putpalette([*palette.round().astype(int).flat, *ImageColor.getrgb(NO_VALUE)])
+    png = BytesIO()
+    image.save(png, "png")
     return "data:image/png;base64," + b64encode(png.getvalue()).decode()
 
 
-def new_axes(width: float, height: float, box: tuple[float, float, float, float]) -> Axes:
-    """Plain axes in a ``box`` of a figure that pyplot does not know. Sizes are in inches."""
-    figure = Figure((width, height), dpi=180, facecolor="white")
-    figure.set_layout_engine("none")
-    ax = figure.add_axes(box)
-    ax.set_facecolor("white")
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.spines[["left", "bottom"]].set_color(FAINT)
-    ax.tick_params(colors=GREY, labelsize=9, length=0)
-    return ax
-
-
-def rendered(ax: Axes, points: Floats | None = None) -> Picture:
-    """The figure's ``src``, and ``points`` of the data as ``x`` and ``y`` shares of it."""
-    figure, png = ax.figure, BytesIO()
-    assert isinstance(figure, Figure)
-    # Unlike savefig, this cannot be told by a matplotlibrc to crop, which would move the points.
-    FigureCanvasAgg(figure).print_png(png, metadata=_NO_METADATA)
-    if points is None:
-        return {"src": _uri(png)}
-    x, y = (ax.transData + figure.transFigure.inverted()).transform(points).T
-    return {"src": _uri(png), "x": x.round(4).tolist(), "y": (1 - y).round(4).tolist()}
-
-
-def heat_map(values: Floats, colours: Colormap, scale: Normalize) -> Picture:
+def heat_map(values: Floats, colours: Sequence[str], scale: Sequence[float]) -> Picture:
     """A square table as one pixel per cell, with its values to 16 bits."""
-    png = BytesIO()
-    pixels = colours(scale(np.ma.masked_invalid(values)), bytes=True)
-    imsave(png, pixels, format="png", origin="upper", metadata=_NO_METADATA)
     known = values[np.isfinite(values)]
     low, high = float(known.min(initial=0)), float(known.max(initial=0))
     step = (high - low) / _LEVELS or 1.0
@@ -74,43 +52,49 @@ def heat_map(values: Floats, colours: Colormap, scale: Normalize) -> Picture:
         "step": step,
         "levels": b64encode(levels.tobytes()).decode(),
     }
-    return {"src": _uri(png), "cells": cells}
-
-
-def gradient(colours: Colormap) -> str:
-    """The stops of a CSS gradient."""
-    return ", ".join(to_hex(colours(share)) for share in np.linspace(0, 1, 9))
+    return {"src": _png(values, colours, scale), "cells": cells}
 
 
 def matrix(
-    values: Floats, names: Sequence[object], tree: Tree, colours: Colormap, scale: Normalize
+    values: Floats,
+    names: Sequence[object],
+    tree: Tree,
+    colours: Sequence[str],
+    scale: tuple[float, float],
 ) -> Picture:
     """A matrix in the order of a tree, under that tree."""
-    n = len(names)
-    ax = new_axes(6.4, 1.1, (0, 0, 1, 1))
-    draw_tree(ax, tree)
-    if len(tree.links):
-        # Distances are often all alike, which would leave the branching a sliver at the top.
-        lowest, highest = tree.links[:, 1, 1].min(), ax.get_ylim()[1]
-        ax.set_ylim(bottom=max(0, lowest - 0.15 * (highest - lowest)))
-    ax.set_axis_off()
     ordered = [str(names[i]) for i in tree.order]
     return {
         **heat_map(values[np.ix_(tree.order, tree.order)], colours, scale),
         "names": ordered,
-        "ticks": [shortened(name, 22) for name in ordered] if n <= _MOST_NAMED else [],
-        "tree": rendered(ax)["src"],
+        "ticks": [shortened(name, 22) for name in ordered] if len(names) <= _MOST_NAMED else [],
+        "tree": _branches(tree),
         "method": tree.method,
-        "gradient": gradient(colours),
-        "low": scale.vmin,
-        "high": scale.vmax,
+        "gradient": ", ".join(colours),
+        "low": scale[0],
+        "high": scale[1],
     }
+
+
+def _branches(tree: Tree) -> dict[str, str]:
+    """The SVG path of each colour, in a box one unit wide for each leaf and 100 high."""
+    joins = tree.links[:, 1, 1]
+    highest = 1.03 * joins.max(initial=0) or 1
+    # Distances are often all alike, which would leave the branching a sliver at the top.
+    lowest = max(0, 1.15 * joins.min(initial=highest / 1.03) - 0.15 * highest)
+    places = tree.links[..., 0]
+    depths = 100 * np.minimum((highest - tree.links[..., 1]) / (highest - lowest), 1)
+    paths: dict[str, str] = {}
+    for x, y, owner in zip(places, depths, tree.clusters, strict=True):
+        link = f"M{x[0]:.2f} {y[0]:.1f}V{y[1]:.1f}H{x[2]:.2f}V{y[3]:.1f}"
+        paths[colour(owner)] = paths.get(colour(owner), "") + link
+    return paths
 
 
 def copulas(masses: Sequence[Floats]) -> list[Picture]:
     """Copulas on one scale, with the first variable across and the second upwards."""
     coarse = [coarsened(mass, _MOST_BINS) for mass in masses]
-    scale = density_scale(coarse)
+    scale = density_range(coarse)
     return [heat_map(density(mass).T[::-1], DIVERGING, scale) for mass in coarse]
 
 

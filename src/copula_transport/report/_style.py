@@ -3,33 +3,23 @@
 from collections.abc import Iterable
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm, to_hex
 
 from .._types import Floats
 
 INK, GREY, FAINT = "#1c2430", "#667085", "#d9dee5"
-BLUE, RED = "#2166ac", "#b2182b"
-DIVERGING = LinearSegmentedColormap.from_list(
-    "copula", [BLUE, "#92c5de", "#fafafa", "#f4a582", RED]
-).with_extremes(bad="#b9bec6")
-NEARNESS = LinearSegmentedColormap.from_list(
-    "nearness", ["#0b2545", "#1d5b8f", "#4f9fc4", "#b5dbe4", "#f7fbfc"]
-).with_extremes(bad="#b9bec6")
+BLUE, RED, NO_VALUE = "#2166ac", "#b2182b", "#b9bec6"
+# Evenly spaced stops, from the lowest value to the highest.
+DIVERGING = (BLUE, "#92c5de", "#fafafa", "#f4a582", RED)
+NEARNESS = ("#0b2545", "#1d5b8f", "#4f9fc4", "#b5dbe4", "#f7fbfc")
 
 _TEN = "#2b6cb0 #dd6b20 #2f855a #c53030 #805ad5 #8c564b #d53f8c #0f9aa8 #9a9412 #4a5568"
-_COLOURS = [*_TEN.split(), *(to_hex(colormaps["tab20b"](i)) for i in (*range(0, 20, 4), 1, 13, 17))]
-_MARKERS = "os^Dv"
+_DARKER = "#393b79 #637939 #8c6d31 #843c39 #7b4173 #5254a3 #ad494a #a55194"
+_COLOURS = f"{_TEN} {_DARKER}".split()
 
 
 def colour(cluster: int) -> str:
-    """The colour of a cluster."""
-    return _COLOURS[cluster % len(_COLOURS)]
-
-
-def marker(cluster: int) -> str:
-    """A shape, which tells apart clusters of like colour."""
-    return _MARKERS[cluster % len(_MARKERS)]
+    """The colour of a cluster; grey for -1, which is none."""
+    return _COLOURS[cluster % len(_COLOURS)] if cluster >= 0 else GREY
 
 
 def density(mass: Floats) -> Floats:
@@ -37,9 +27,9 @@ def density(mass: Floats) -> Floats:
     return mass * (mass.size / mass.sum())
 
 
-def density_scale(masses: Iterable[Floats]) -> TwoSlopeNorm:
-    """One scale for several copulas: blue below independence, and red above."""
-    return TwoSlopeNorm(1, 0, max(2.0, *(density(mass).max() for mass in masses)))
+def density_range(masses: Iterable[Floats]) -> tuple[float, float, float]:
+    """The lowest, middle and highest colour of several copulas; the middle is independence."""
+    return 0.0, 1.0, max(2.0, *(density(mass).max() for mass in masses))
 
 
 def distance_range(distances: Floats) -> tuple[float, float]:
