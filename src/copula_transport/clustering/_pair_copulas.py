@@ -10,7 +10,8 @@ import numpy as np
 from .._errors import InputError
 from .._types import Array, Floats
 from ..copulas._counting import block_copulas, paired_copulas
-from ..dependence._shared_rows import Aligned, shared_codes
+from ..dependence._shared_rows import Aligned, Joined, paired_codes
+from ..dependence._tile import Tile
 from ..pairwise._tiles import fill_matrix
 from ..panel._convert import SINGLE_CHANNEL, as_panel
 from ..panel._panel import MIN_ROWS, Panel
@@ -83,37 +84,32 @@ def all_pairs(variables: Aligned, kind: str, bins: int, n_jobs: int | None) -> P
 
 def pair_masses(variables: Aligned, kind: str, bins: int, x: Array, y: Array) -> Floats:
     """The copula of each variable of ``x`` with the matching one of ``y``."""
-    masses = np.empty((len(x), bins, bins))
-    for mass, *pair in zip(masses, x, y, strict=True):
-        first, second = (Aligned(*(part[i : i + 1] for part in variables)) for i in pair)
-        _, _, left, right = next(shared_codes(first, second, kind))
-        mass[:] = paired_copulas(left[0], right[0], bins).masses[0]
-    return masses
+    left, right = paired_codes(variables, variables, x, y, kind)
+    return paired_copulas(left[:, 0], right[:, 0], bins).masses
 
 
 def _tile(a: Sequence[Array], b: Sequence[Array], upper_only: bool, kind: str, bins: int) -> Array:
+    tile = Tile(a, b, upper_only, kind)
+    return tile.arrange(np.vstack([_described(batch, bins) for batch in tile.without_gaps()]))
+
+
+def _described(batch: Joined, bins: int) -> Array:
     """For each pair, its embedded copula followed by the last four fields of `Pairs`."""
-    width = embed(np.zeros((bins, bins))).size
-    table = np.zeros((len(a[0]), len(b[0]), width + 4), np.float32)
-    for i, j, x, y in shared_codes(Aligned(*a), Aligned(*b), kind):
-        x, y, rows = x[:, 0], y[:, 0], x.shape[2]
-        table[i[:, None], j, -2] = rows
-        if rows < MIN_ROWS:
-            continue
-        # Parts made of blocks show the noise even where rows depend on their neighbours.
-        n_parts = 4 if rows >= 4 * MIN_ROWS else 2
-        part_of = np.arange(rows) // isqrt(rows // n_parts) % n_parts
-        masks = [part_of == part for part in range(n_parts)]
-        whole, *others = (_embedded(x[:, on], y[:, on], bins) for on in (..., *masks))
-        parts = np.array(others)
-        skews = (parts - transposed(parts)) / 2
-        noises = [each.var(axis=0, ddof=1).sum(axis=2) / n_parts for each in (parts, skews)]
-        varies = np.outer(np.ptp(x, axis=1) > 0, np.ptp(y, axis=1) > 0)
-        table[i[:, None], j] = np.dstack([whole, *noises, np.full(varies.shape, rows), varies])
+    x, y, rows = batch.x[:, 0], batch.y[:, 0], batch.x.shape[2]
+    pairs = np.c_[batch.i, batch.j]
+    table = np.zeros((len(pairs), embed(np.zeros((bins, bins))).size + 4), np.float32)
+    table[:, -2] = rows
+    if rows < MIN_ROWS:
+        return table
+    # Parts made of blocks show the noise even where rows depend on their neighbours.
+    n_parts = 4 if rows >= 4 * MIN_ROWS else 2
+    part_of = np.arange(rows) // isqrt(rows // n_parts) % n_parts
+    table[:, :-4], *others = (
+        embed(block_copulas(x[None, :, on], y[None, :, on], pairs, bins).masses[0])
+        for on in (slice(None), *(part_of == part for part in range(n_parts)))
+    )
+    parts = np.array(others)
+    for column, each in ((-4, parts), (-3, (parts - transposed(parts)) / 2)):
+        table[:, column] = each.var(axis=0, ddof=1).sum(axis=1) / n_parts
+    table[:, -1] = (np.ptp(x, axis=1) > 0)[batch.i] & (np.ptp(y, axis=1) > 0)[batch.j]
     return table
-
-
-def _embedded(x: Array, y: Array, bins: int) -> Array:
-    pairs = np.indices((len(x), len(y))).reshape(2, -1).T
-    masses = block_copulas(x[None], y[None], pairs, bins).masses
-    return embed(masses.reshape(len(x), len(y), bins, bins))

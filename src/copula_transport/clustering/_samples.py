@@ -8,10 +8,10 @@ import numpy as np
 
 from .._types import Array, Floats
 from ..copulas._batch import Batch, padded, similar_lengths, trimmed
-from ..copulas._counting import paired_copulas
 from ..copulas._views import DEFAULT_VIEWS, blocks, copulas_of
 from ..dependence._intra_features import build_features
-from ..dependence._shared_rows import Aligned, align, shared_codes
+from ..dependence._matched import matched_copulas
+from ..dependence._shared_rows import align, shared_codes
 from ..panel._changes import with_changes
 from ..panel._panel import MIN_ROWS, Panel
 from ..transport._embedding import embed
@@ -134,11 +134,10 @@ def _pair_masses(space: InterSpace, positions: Array, pairs: list[tuple[int, int
     kind, bins = "none" if space.market else space.kind, space.bins
     aligned = align(space.series.take(positions), kind)
     masses = np.empty((len(pairs), len(space.series.channels), bins, bins))
-    for pair, slots in zip(pairs, masses, strict=True):
-        x, y = (Aligned(*(part[i : i + 1] for part in aligned)) for i in pair)
-        _, _, x_codes, y_codes = next(shared_codes(x, y, kind))
-        counted = paired_copulas(x_codes[0], y_codes[0], bins)
-        slots[:] = np.where(counted.n_rows[:, None, None] < MIN_ROWS, np.nan, counted.masses)
+    first, second = np.array(pairs, int).reshape(-1, 2).T
+    for some, batch in shared_codes(aligned, aligned, first, second, kind):
+        counted = matched_copulas(batch, bins)
+        masses[some] = np.where(counted.n_rows[..., None, None] < MIN_ROWS, np.nan, counted.masses)
     if not space.signed:
         rank = np.arange(bins) - (bins - 1) / 2
         opposed = rank @ masses @ rank < 0

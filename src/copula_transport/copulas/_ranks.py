@@ -121,10 +121,10 @@ def step_codes(ranks: Array, horizon: int) -> Array:
     return steps
 
 
-def kept_codes(codes: Array, kept: Array) -> Array:
-    """``(series, channels, rows)`` codes on the rows where ``kept`` is true, padded as missing."""
+def kept_rows(codes: Array, kept: Array, missing: float = MISSING) -> Array:
+    """The rows of a ``(series, channels, rows)`` array that are ``kept``, padded as missing."""
     kept = kept[:, : codes.shape[2]].copy()
-    out = np.full((*codes.shape[:2], kept.sum(axis=1).max()), MISSING, codes.dtype)
+    out = np.full((*codes.shape[:2], kept.sum(axis=1).max(initial=0)), missing, codes.dtype)
     _write_kept(plain(codes), kept, out)
     return out
 

@@ -9,7 +9,7 @@ import numpy as np
 from .._types import Array, Floats
 from ._batch import Batch
 from ._counting import block_copulas, block_terms
-from ._ranks import kept_codes
+from ._ranks import kept_rows
 
 DEFAULT_VIEWS = ("pairs", "lags", "slopes", "time", "momentum", "timing")
 VIEWS = (*DEFAULT_VIEWS, "joint", "gaussian", "margins")
@@ -87,7 +87,7 @@ def _sides(block: Block, batch: Batch) -> tuple[Array, Array]:
     left, right = left[..., :rows], right[..., lag : lag + rows]
     if batch.kept is None:
         return left, right
-    return kept_codes(left, batch.kept), kept_codes(right, batch.kept)
+    return kept_rows(left, batch.kept), kept_rows(right, batch.kept)
 
 
 def _reach(length: int) -> int:

@@ -10,6 +10,7 @@ from .._errors import InputError, check_count
 from .._types import Array, Floats, Seed
 from ..copulas._ranks import mid_ranks
 from ._null_level import calibrate
+from ._shared_rows import Joined
 from ._tdc_engine import Engine
 
 _CODES_PER_BATCH = 2**21
@@ -56,7 +57,7 @@ def bootstrap(
         starts = generator.integers(n, size=(len(each), -(-n // block_length), 1))
         rows = (starts + np.arange(block_length)).reshape(len(each), -1)[:, :n] % n
         x_draws, y_draws = (np.ascontiguousarray(side[:, rows].swapaxes(0, 1)) for side in (x, y))
-        values.append(engine.measure([(x_draws, y_draws, each, each)]).scores.value)
+        values.append(engine.measure([Joined(x_draws, y_draws, each, each)]).scores.value)
     # A resample that misses every rare event shows no dependence; dropping it would hide that.
     return np.nan_to_num(np.concatenate(values)).mean(axis=1)
 

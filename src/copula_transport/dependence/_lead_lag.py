@@ -9,7 +9,8 @@ import pandas as pd
 from .._errors import InputError, check_count
 from ..copulas._targets import DEFAULT_TARGETS
 from ..panel._panel import MIN_ROWS
-from ._shift_scan import Scanner
+from ._shared_rows import one_pair
+from ._shift_scan import scan
 from ._statistics import Aim
 from ._tdc import tdc
 from ._test_rows import matched_rows, varies
@@ -101,8 +102,7 @@ def lead_lag(
             f"max_lag is {reach}, but {n} shared rows allow at most {most}. "
             "Lower it, or give longer series."
         )
-    x_scores = [scores[0] for scores in aim.candidates(rows.x[None], 0)]
-    scan = Scanner(aim, rows.y[None]).scan(x_scores, reach)
+    scanned = scan(aim, one_pair(rows.x, rows.y), reach)
 
     def at(lag: int) -> tuple[float, float, str | None]:
         early = rows.x[:, max(-lag, 0) : n - max(lag, 0)]
@@ -114,14 +114,14 @@ def lead_lag(
 
     lags = pd.RangeIndex(-reach, reach + 1, name="lag")
     table = pd.DataFrame([at(lag) for lag in lags], lags, ["tdc", "calibrated", "target"])
-    table = table.assign(z=scan.z[0], n_rows=n - np.abs(lags))
-    best = int(scan.best[0])
+    table = table.assign(z=scanned.z[0], n_rows=n - np.abs(lags))
+    best = int(scanned.best[0])
     return LeadLagResult(
         lag=best - reach,
         value=float(table["tdc"].iloc[best]),
-        target=aim.name(int(scan.candidate[0]), len(x_scores)),
-        pvalue=float(scan.pvalue[0]),
-        statistic=float(scan.z[0, best]),
+        target=aim.names[scanned.target[0]],
+        pvalue=float(scanned.pvalue[0]),
+        statistic=float(scanned.z[0, best]),
         by_lag=table,
         null="shift",
         transform=rows.transform,

@@ -12,9 +12,7 @@ from ..copulas._ties import sides
 from ..panel._panel import MIN_ROWS
 from ._null_level import null_levels
 from ._scorer import Scorer, Scores
-
-# Codes of shape (series, channels, rows) for x and for y, and the positions to pair in each.
-Batch = tuple[Array, Array, Array, Array]
+from ._shared_rows import Joined
 
 
 class Measured(NamedTuple):
@@ -34,28 +32,32 @@ class Matched:
         """The rough cost of one pair."""
         return n_channels * (self.scorer.seconds + 3e-9 * n_rows)
 
-    def measure(self, batches: Iterable[Batch]) -> Measured:
+    def measure(self, batches: Iterable[Joined]) -> Measured:
         """Score the pairs of all batches, in order."""
         counted, usable = self._observe(batches)
         found = self.scorer.score(counted.masses[usable], *sides(counted.ties[usable]))
         return Measured(Scores(*(_scatter(values, usable) for values in found)), counted.n_rows)
 
-    def null_levels(self, batches: Iterable[Batch]) -> Floats:
+    def null_levels(self, batches: Iterable[Joined]) -> Floats:
         """The mean value of each part under independence."""
         counted, usable = self._observe(batches)
         return _scatter(null_levels(self.scorer, *sides(counted.ties[usable])), usable)
 
-    def _observe(self, batches: Iterable[Batch]) -> tuple[Counted, Array]:
+    def _observe(self, batches: Iterable[Joined]) -> tuple[Counted, Array]:
         """The copula of each pair in each channel, and which of them are usable."""
         bins, symmetric = self.scorer.bins, self.scorer.symmetric
-        blocks = [
-            block_copulas(x.swapaxes(0, 1), y.swapaxes(0, 1), np.c_[i, j], bins, symmetric)
-            for x, y, i, j in batches
-        ]
-        masses, ties = (np.hstack(parts).swapaxes(0, 1) for parts in zip(*blocks, strict=True))
+        blocks = [matched_copulas(batch, bins, symmetric) for batch in batches]
+        masses, ties = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
         n_rows = ties[..., 1, -1]
         varies = ties[..., 1, 1] - ties[..., 0, 1] < n_rows
         return Counted(masses, ties), np.asarray((varies & (n_rows >= MIN_ROWS)).all(axis=-1))
+
+
+def matched_copulas(batch: Joined, bins: int, either_way: bool = False) -> Counted:
+    """The ``(pairs, channels)`` copulas of each channel of x with the same channel of y."""
+    x, y = batch.x.swapaxes(0, 1), batch.y.swapaxes(0, 1)
+    by_channel = block_copulas(x, y, np.c_[batch.i, batch.j], bins, either_way)
+    return Counted(*(part.swapaxes(0, 1) for part in by_channel))
 
 
 def _scatter(values: Array, usable: Array) -> Array:

@@ -19,6 +19,7 @@ _STANDARD_ERROR = 0.0015
 _MOST_BATCHES = 8
 _BATCH = 64
 _EXACT_ROWS = 100
+_VALUES_AT_ONCE = 2**20
 
 # The number of rows, and the start and end of each run of ties.
 Pattern = tuple[int, tuple[tuple[int, int], ...]]
@@ -43,7 +44,7 @@ def null_levels(scorer: Scorer, x_ties: Array, y_ties: Array) -> Floats:
     """The mean TDC over shuffles of the rows, for each of n pairs of ties."""
     levels, simulated_rows = np.empty((2, len(x_ties)))
     symmetric = scorer.symmetric
-    for pair, both in enumerate(zip(x_ties, y_ties, strict=True)):
+    for pair, both in enumerate(zip(_long_runs(x_ties), _long_runs(y_ties), strict=True)):
         x, y = (_coarsen(side.tobytes()) for side in both)
         levels[pair] = _simulate(scorer, y, x) if symmetric and y < x else _simulate(scorer, x, y)
         simulated_rows[pair] = x[0]
@@ -54,16 +55,23 @@ def null_levels(scorer: Scorer, x_ties: Array, y_ties: Array) -> Floats:
     return noise / (noise + 1 - levels)
 
 
+def _long_runs(ties: Array) -> Array:
+    """The ties, with 0 for runs of less than half a bin, which blur too little to matter."""
+    n, bins = ties[:, 1:, -1], ties.shape[2] - 1
+    kept = ties[:, 1] - ties[:, 0] > np.maximum(1, n / (2 * bins))
+    kept[:, -1] = True
+    return ties * kept[:, None]
+
+
 @lru_cache(maxsize=2**14)
 def _coarsen(packed: bytes) -> Pattern:
     """Round the rows to two digits and the ends of runs to about half a bin.
 
-    The ends are rounded in log-odds, which keeps the frequency of a rare value within about
-    10%. Runs of less than half a bin blur too little to matter, and are left out.
+    The ends are rounded in log-odds, which keeps the frequency of a rare value within about 10%.
     """
     ties = np.frombuffer(packed, np.int64).reshape(2, -1)
     n, bins = int(ties[1, -1]), ties.shape[1] - 1
-    runs = ties[:, ties[1] - ties[0] > max(1, n / (2 * bins))].T
+    runs = ties[:, ties[1] > ties[0]].T
     rows = n if n < _EXACT_ROWS else round(n, 2 - len(str(n)))
     if n >= _EXACT_ROWS:
         inner = (runs > 0) & (runs < n)
@@ -78,13 +86,17 @@ def _coarsen(packed: bytes) -> Pattern:
 @lru_cache(maxsize=2**16)
 def _simulate(scorer: Scorer, x: Pattern, y: Pattern) -> float:
     x_codes, y_codes = _codes(x), _codes(y)
-    pairs = np.indices((1, _BATCH)).reshape(2, -1).T
     rng = np.random.default_rng(0)
+    step = max(1, _VALUES_AT_ONCE // len(x_codes))
 
-    def draw() -> Floats:
-        shuffles = np.array([rng.permutation(y_codes) for _ in range(_BATCH)])
+    def shuffled(count: int) -> Floats:
+        shuffles = np.array([rng.permutation(y_codes) for _ in range(count)])
+        pairs = np.indices((1, count)).reshape(2, -1).T
         masses, ties = block_copulas(x_codes[None, None], shuffles[None], pairs, scorer.bins)
         return scorer.score(masses[0], *sides(ties[0])).value
+
+    def draw() -> Floats:
+        return np.hstack([shuffled(min(step, _BATCH - done)) for done in range(0, _BATCH, step)])
 
     return settled_mean(draw)
 

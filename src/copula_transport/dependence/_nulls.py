@@ -13,6 +13,7 @@ from math import isqrt
 import numpy as np
 from scipy.fft import irfft, rfft
 
+from .._jit import kernel
 from .._types import Array, Floats
 
 _BLOCK_CELLS = 500_000
@@ -28,7 +29,7 @@ class Shuffles:
 
     def z_scores(self, left: Floats, right: Floats) -> Floats:
         n = left.shape[-1]
-        sums = _reordered_sums(left, right, self._orders(n, right[..., 0].size))
+        sums = _reordered_sums(left, right, self._orders(n, min(left.size, right.size) // n))
         variance = np.einsum("sab,gab->sg", gram(left), gram(right)) / (n - 1)
         return scaled(sums, variance)
 
@@ -57,6 +58,7 @@ class Shifts:
         self.offsets = np.append(0, 1 + generator.permutation(n - 1)[:n_resamples])
         spare = min(n_resamples, _FEWEST_RESAMPLES) - (n - 1)
         self.orders = np.array([_swap_pieces(n, generator) for _ in range(spare)])
+        self.n_resamples = len(self.offsets) - 1 + len(self.orders)
 
     def z_scores(self, left: Floats, right: Floats) -> Floats:
         return scaled(*self._sums(left, right))
@@ -78,8 +80,9 @@ class Shifts:
         spectra = rfft(right)
         sums = np.empty((len(self.offsets), len(left), len(right)))
         variance = np.empty(sums.shape[1:])
+        pairs = np.zeros(len(right), int), np.arange(len(right))
         for s, scores in enumerate(left):
-            every = shifted_sums(rfft(scores), spectra, n)
+            every = irfft(cross_spectra(rfft(scores[None]), spectra, *pairs), n)
             sums[:, s], variance[s] = every[:, self.offsets].T, every.var(axis=1)
         if len(self.orders):
             sums = np.concatenate([sums, _reordered_sums(left, right, iter([self.orders]))])
@@ -89,9 +92,19 @@ class Shifts:
 Null = Shuffles | Shifts
 
 
-def shifted_sums(left_spectrum: Array, right_spectra: Array, n: int) -> Floats:
-    """Entry ``[g, h]`` is the sum over r and t of ``left[r, t] * right[g, r, (t + h) % n]``."""
-    return irfft(np.einsum("rf,grf->gf", left_spectrum.conj(), right_spectra), n)
+@kernel
+def cross_spectra(left: Array, right: Array, i: Array, j: Array) -> Array:
+    """From the spectra of two stacks of scores, that of each pair's sums at every shift.
+
+    At shift h, that is the sum over r and t of ``left[i, r, t] * right[j, r, (t + h) % n]``.
+    """
+    cross = np.zeros((len(i), left.shape[2]), left.dtype)
+    for k in range(len(i)):
+        for r in range(left.shape[1]):
+            a, b, out = left[i[k], r], right[j[k], r], cross[k]
+            for f in range(len(out)):
+                out[f] += a[f].conjugate() * b[f]
+    return cross
 
 
 def gram(scores: Floats) -> Floats:
@@ -106,11 +119,19 @@ def share_reaching(null: Floats, observed: Floats | float) -> Floats:
 
 
 def _reordered_sums(left: Floats, right: Floats, orders: Iterator[Array]) -> Floats:
+    if len(left) < len(right):  # Moving the fewer scores the other way gives the same sums.
+        return _reordered_sums(right, left, map(_inverses, orders)).swapaxes(1, 2)
     flat = left.swapaxes(1, 2).reshape(len(left), -1)
     by_row = np.ascontiguousarray(right.T)
     return np.concatenate(
         [flat @ by_row.take(block, axis=0).reshape(len(block), -1, len(right)) for block in orders]
     )
+
+
+def _inverses(orders: Array) -> Array:
+    inverses = np.empty_like(orders)
+    np.put_along_axis(inverses, orders, np.arange(orders.shape[1]), axis=1)
+    return inverses
 
 
 def scaled(sums: Floats, variance: Floats) -> Floats:

@@ -1,72 +1,66 @@
 """One tile of the pairs table: a shift p-value and Spearman's rho for each pair."""
 
-from collections.abc import Iterator
-from itertools import product
-
 import numpy as np
 
+from .._jit import kernel
 from .._types import Array, Floats
 from ..copulas._ranks import mid_ranks, rank_codes
 from ..panel._changes import changes
 from ._memory import wanders
-from ._shared_rows import Aligned, shared_codes
-from ._shift_scan import Scanner
+from ._shared_rows import Joined
+from ._shift_scan import scan
 from ._statistics import Aim
-from ._test_rows import complete, varies
+from ._test_rows import varies
+from ._tile import Tile
 
 FIELDS = ("pvalue", "spearman", "n_tested", "differenced")
-_BLOCK_VALUES = 200_000
 
 
 def pair_tests_tile(
     rows: tuple[Array, ...], columns: tuple[Array, ...], upper_only: bool, aim: Aim, kind: str
 ) -> Floats:
     """The `FIELDS` of each pair, along the last axis; NaN where it cannot be tested."""
-    tile = np.full((len(rows[0]), len(columns[0]), len(FIELDS)), np.nan)
-    for i, j, x, y in shared_codes(Aligned(*rows), Aligned(*columns), kind):
-        if upper_only and i.min() > j.max():
-            continue
-        for (a, x_rows), (b, y_rows) in product(_same_gaps(x), _same_gaps(y)):
-            kept = x_rows & y_rows
-            tile[np.ix_(i[a], j[b])] = _test_block(aim, x[a][..., kept], y[b][..., kept])
-    return tile
+    tile = Tile(rows, columns, upper_only, kind)
+    return tile.arrange(np.vstack([_test(aim, batch) for batch in tile.without_gaps()]))
 
 
-def _same_gaps(codes: Array) -> Iterator[tuple[Array, Array]]:
-    """Blocks of series whose complete rows are the same, each with those rows."""
-    masks = complete(codes)
-    groups: dict[bytes, list[int]] = {}
-    for position, mask in enumerate(masks):
-        groups.setdefault(mask.tobytes(), []).append(position)
-    step = max(1, _BLOCK_VALUES // max(1, codes[0].size))
-    for members in groups.values():
-        for start in range(0, len(members), step):
-            yield np.array(members[start : start + step]), masks[members[0]]
-
-
-def _test_block(aim: Aim, x: Array, y: Array) -> Floats:
-    block = np.full((len(x), len(y), len(FIELDS)), np.nan)
-    block[..., 2] = x.shape[-1]
-    usable = varies(x), varies(y)
-    if not (usable[0].any() and usable[1].any()):
-        return block
-    x, y = x[usable[0]], y[usable[1]]
-    pvalues = _pvalues(aim, x, y)
-    drifting = wanders(x), wanders(y)
-    differenced = np.outer(*drifting)
+def _test(aim: Aim, batch: Joined) -> Floats:
+    results = np.full((len(batch.i), len(FIELDS)), np.nan)
+    results[:, 2] = n = batch.x.shape[-1]
+    usable = varies(batch.x)[batch.i] & varies(batch.y)[batch.j]
+    if not usable.any():
+        return results
+    x, y, i, j = batch = _only(batch, usable)
+    differenced = wanders(x)[i] & wanders(y)[j]
+    pvalues = np.empty(len(i))
+    if not differenced.all():
+        pvalues[~differenced] = scan(aim, _only(batch, ~differenced)).pvalue
     if differenced.any():
-        steps = (_rank_steps(side[chosen]) for side, chosen in zip((x, y), drifting, strict=True))
-        pvalues[np.ix_(*drifting)] = _pvalues(aim, *steps)
-    spearman = _unit_ranks(x) @ _unit_ranks(y).T / x.shape[1]
-    fields = np.broadcast_arrays(pvalues, spearman.clip(-1, 1), x.shape[-1], differenced)
-    block[np.ix_(*usable)] = np.stack(fields, axis=-1)
-    return block
+        levels = _only(batch, differenced)
+        steps = levels._replace(x=_rank_steps(levels.x), y=_rank_steps(levels.y))
+        pvalues[differenced] = scan(aim, steps).pvalue
+    spearman = _products(_unit_ranks(x), _unit_ranks(y), i, j) / x.shape[1]
+    results[usable] = np.c_[pvalues, spearman.clip(-1, 1), np.full(len(i), n), differenced]
+    return results
 
 
-def _pvalues(aim: Aim, x: Array, y: Array) -> Floats:
-    scanner = Scanner(aim, y)
-    series = zip(*aim.candidates(x, 0), strict=True)
-    return np.array([scanner.scan(list(scores)).pvalue for scores in series])
+def _only(batch: Joined, wanted: Array) -> Joined:
+    """Some of the pairs, without the series that they do not need."""
+    if wanted.all():
+        return batch
+    (left, i), (right, j) = (np.unique(side[wanted], return_inverse=True) for side in batch[2:])
+    return Joined(batch.x[left], batch.y[right], i, j)
+
+
+@kernel
+def _products(x: Floats, y: Floats, i: Array, j: Array) -> Floats:
+    sums = np.zeros(len(i))
+    for k in range(len(i)):
+        left, right, total = x[i[k]], y[j[k]], 0.0
+        for t in range(len(left)):
+            total += left[t] * right[t]
+        sums[k] = total
+    return sums
 
 
 def _mid_ranks(codes: Array) -> Floats:

@@ -9,9 +9,10 @@ mean over its rank interval, which tied values share, as in the checkerboard cop
 from functools import lru_cache
 
 import numpy as np
-from numpy.polynomial import Legendre
+from numpy.polynomial.legendre import legvander
 from scipy.special import ndtri
 
+from .._jit import kernel, plain
 from .._types import Array, Floats
 
 N_WAVES = 24
@@ -30,13 +31,31 @@ def rank_scores(codes: Array, mix: Floats) -> Floats:
     """
     n = codes.shape[-1]
     integrals = mix @ (_cached_integrals(n) if n <= _LONGEST_CACHED else _integrals(n))
-    scores = np.empty((*codes.shape[:-1], len(mix), n))
-    for channel in np.ndindex(codes.shape[:-1]):
-        counts = np.bincount(codes[channel])
-        high, width = counts.cumsum()[codes[channel]], counts[codes[channel]]
-        scores[channel] = integrals.take(high, axis=1) - integrals.take(high - width, axis=1)
-        scores[channel] *= n / width
-    scores[np.ptp(scores, axis=-1) < 1e-9] = 0.0
+    scores = _means(plain(codes, np.int32).reshape(-1, n), integrals)
+    return scores.reshape(*codes.shape[:-1], len(mix), n)
+
+
+@kernel
+def _means(codes: Array, integrals: Floats) -> Floats:
+    n = codes.shape[1]
+    scores = np.empty((len(codes), len(integrals), n))
+    low, high, scale = np.empty(n, np.uint32), np.empty(n, np.uint32), np.empty(n)
+    for v in range(len(codes)):
+        below = np.zeros(codes[v].max() + 2, np.int64)
+        for t in range(n):
+            below[np.uint32(codes[v, t] + 1)] += 1
+        for code in range(1, len(below)):
+            below[code] += below[code - 1]
+        for t in range(n):
+            low[t], high[t] = below[np.uint32(codes[v, t])], below[np.uint32(codes[v, t] + 1)]
+            scale[t] = n / (high[t] - low[t])
+        for r in range(len(integrals)):
+            row, integral, varies = scores[v, r], integrals[r], False
+            for t in range(n):
+                row[t] = (integral[high[t]] - integral[low[t]]) * scale[t]
+                varies |= abs(row[t] - row[0]) >= 1e-9
+            if not varies:
+                row[:] = 0.0
     return scores
 
 
@@ -48,13 +67,17 @@ def cell_scores(bins: int) -> Floats:
 def _integrals(n: int) -> Floats:
     """Each function's integral from 0 to 0, 1/n, ..., 1."""
     edges = np.arange(n + 1) / n
-    angles = np.pi * np.arange(1, N_WAVES + 1)[:, None]
-    level = -np.exp(-(ndtri(edges) ** 2) / 2) / np.sqrt(2 * np.pi)
-    shapes = [
-        np.sqrt(2 * degree + 1) * Legendre.basis(degree, domain=(0, 1)).integ(lbnd=0)(edges)
-        for degree in range(2, N_RESPONSES + 1)
-    ]
-    return np.vstack([np.sqrt(2) * np.sin(angles * edges) / angles, level, *shapes])
+    integrals = np.empty((N_SCORES, n + 1))
+    # Each wave is the last one turned, which is several times as fast as its own sine.
+    turn = power = np.exp(1j * np.pi * edges)
+    for wave in range(N_WAVES):
+        integrals[wave] = power.imag * (np.sqrt(2) / (np.pi * (wave + 1)))
+        power = power * turn
+    integrals[N_WAVES] = -np.exp(-(ndtri(edges) ** 2) / 2) / np.sqrt(2 * np.pi)
+    legendre = legvander(2 * edges - 1, N_RESPONSES + 1).T
+    norms = 2 * np.sqrt(2 * np.arange(2, N_RESPONSES + 1)[:, None] + 1)
+    integrals[N_WAVES + 1 :] = (legendre[3:] - legendre[1:-2]) / norms
+    return integrals
 
 
 _cached_integrals = lru_cache(maxsize=16)(_integrals)

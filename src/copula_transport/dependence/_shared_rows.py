@@ -11,10 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .._errors import listing
+from .._jit import kernel
 from .._types import Array, Floats
-from ..copulas._ranks import MISSING, rank_codes
+from ..copulas._ranks import MISSING, kept_rows, rank_codes
 from ..panel._changes import changes
 from ..panel._panel import MIN_ROWS, Panel
+
+# So many pairs with the same two calendars are worth joining as a block, each series once.
+_LEAST_BLOCK = 24
+_VALUES_AT_ONCE = 2**16
 
 
 class Aligned(NamedTuple):
@@ -26,29 +31,72 @@ class Aligned(NamedTuple):
     calendar: Array  # (series,): equal for series with the same dates
 
 
+class Joined(NamedTuple):
+    """Pairs ``x[i]`` with ``y[j]``, as ``(series, channels, rows)`` codes on their shared dates."""
+
+    x: Array
+    y: Array
+    i: Array
+    j: Array
+
+
+def one_pair(x: Array, y: Array) -> Joined:
+    """A batch of two series' ``(channels, rows)`` codes."""
+    return Joined(x[None], y[None], np.zeros(1, int), np.zeros(1, int))
+
+
 def align(panel: Panel, kind: str) -> Aligned:
     """Prepare a panel of levels, from `plan_changes`, for `shared_codes`."""
     levels = panel.joined()[1]
     present = np.asarray(~np.isnan(levels).all(axis=1))
     codes = np.full(levels.shape, MISSING, np.int32)
-    calendars: dict[bytes, int] = {}
-    calendar = np.array([calendars.setdefault(own.tobytes(), len(calendars)) for own in present])
-    for own_codes, own_levels, own in zip(codes, levels, present, strict=True):
-        dates = np.flatnonzero(own)
-        own_codes[:, _ends(dates, kind)] = rank_codes(changes(own_levels[:, dates], kind))
+    calendar = _calendars(present)
+    for members in _groups(calendar):
+        dates = np.flatnonzero(present[members[0]])
+        for some in _chunks(members, levels[0].size):
+            steps = changes(levels[some].take(dates, axis=2), kind)
+            codes[some[:, None], :, dates[kind != "none" :]] = rank_codes(steps).swapaxes(1, 2)
     return Aligned(levels[..., :0].copy() if kind == "none" else levels, codes, present, calendar)
 
 
-def shared_codes(x: Aligned, y: Aligned, kind: str) -> Iterator[tuple[Array, Array, Array, Array]]:
-    """For each pair of calendars: the positions in x and in y, and their codes on shared dates.
+def shared_codes(
+    x: Aligned, y: Aligned, i: Array, j: Array, kind: str, *, padded: bool = True
+) -> Iterator[tuple[Array, Joined]]:
+    """Join ``x[i]`` with ``y[j]`` in batches; yield each after the places of its pairs in ``i``.
 
-    Codes have the shape ``(series, channels, rows)``.
+    Unless ``padded`` with missing rows, the pairs of a batch have equally many dates.
     """
-    y_groups = _groups(y)
-    for i in _groups(x):
-        for j in y_groups:
-            dates = np.flatnonzero(x.present[i[0]] & y.present[j[0]])
-            yield i, j, _codes_on(x, i, dates, kind), _codes_on(y, j, dates, kind)
+    kinds = x.calendar[i] * (y.calendar.max() + 1) + y.calendar[j]
+    _, kinds, counts = np.unique(kinds, return_inverse=True, return_counts=True)
+    in_block = counts[kinds] >= min(_LEAST_BLOCK, len(i))
+    for pairs in _groups(kinds, np.flatnonzero(in_block)):
+        (left, a), (right, b) = (np.unique(side[pairs], return_inverse=True) for side in (i, j))
+        shared = x.present[left[:1]] & y.present[right[:1]]
+        codes = _codes_on(x, left, shared, kind), _codes_on(y, right, shared, kind)
+        yield pairs, Joined(*codes, a, b)
+    rest = np.flatnonzero(~in_block)
+    n_dates = np.zeros(len(i), int)
+    if not padded:
+        n_dates[rest] = [np.count_nonzero(x.present[i[k]] & y.present[j[k]]) for k in rest]
+    for alike in _groups(n_dates, rest):
+        for pairs in _chunks(alike, x.codes[0].size):
+            each = np.arange(len(pairs))
+            yield pairs, Joined(*paired_codes(x, y, i[pairs], j[pairs], kind), each, each)
+
+
+def complete_codes(batch: Joined) -> Iterator[tuple[Array, Joined]]:
+    """A batch of `shared_codes` in parts, each pair cut to the rows that have every channel."""
+    sides = []
+    for codes in batch[:2]:
+        present = complete(codes)
+        sides.append(Aligned(np.empty(0), codes, present, _calendars(present)))
+    return shared_codes(sides[0], sides[1], batch.i, batch.j, "none", padded=False)
+
+
+def paired_codes(x: Aligned, y: Aligned, i: Array, j: Array, kind: str) -> tuple[Array, Array]:
+    """The codes of each ``x[i]`` and ``y[j]`` on that pair's dates, padded to one length."""
+    shared = x.present[i] & y.present[j]
+    return _codes_on(x, i, shared, kind), _codes_on(y, j, shared, kind)
 
 
 def pair_codes(panel: Panel, i: int, j: int, kind: str) -> tuple[Array, Array]:
@@ -57,9 +105,19 @@ def pair_codes(panel: Panel, i: int, j: int, kind: str) -> tuple[Array, Array]:
     ``panel`` and ``kind`` come from `plan_changes`. Only the order of the codes has a meaning.
     """
     both = align(panel.take([i, j]), kind)
-    dates = np.flatnonzero(both.present.all(axis=0))
-    x, y = (_codes_on(both, np.array([side]), dates, kind)[0] for side in range(2))
+    x, y = _codes_on(both, np.arange(2), both.present[:1] & both.present[1:], kind)
     return x, y
+
+
+def complete(codes: Array) -> Array:
+    """Which rows of ``(..., channels, rows)`` codes have every channel."""
+    return np.all(codes != MISSING, axis=-2)
+
+
+def share_apart(*blocks: Aligned) -> float:
+    """The share of pairs whose calendars differ, and which cost more for that."""
+    calendars = np.concatenate([block.calendar for block in blocks])
+    return 1 - ((np.bincount(calendars) / len(calendars)) ** 2).sum()
 
 
 def pair_fault(panel: Panel, i: int, j: int, channel: int | None, n_rows: int) -> str:
@@ -78,17 +136,49 @@ def pair_fault(panel: Panel, i: int, j: int, channel: int | None, n_rows: int) -
     return f"{pair} share {n_rows} rows{place}, on which one of them is constant."
 
 
-def _groups(block: Aligned) -> list[Array]:
-    return [np.flatnonzero(block.calendar == calendar) for calendar in np.unique(block.calendar)]
+def _calendars(present: Array) -> Array:
+    numbers: dict[bytes, int] = {}
+    return np.array([numbers.setdefault(own.tobytes(), len(numbers)) for own in present])
 
 
-def _ends(dates: Array, kind: str) -> Array:
-    return dates if kind == "none" else dates[1:]
+def _groups(keys: Array, positions: Array | None = None) -> list[Array]:
+    """The positions, by default all, that hold each key."""
+    positions = np.arange(len(keys)) if positions is None else positions
+    ordered = positions[np.argsort(keys[positions], kind="stable")]
+    return np.split(ordered, np.flatnonzero(np.diff(keys[ordered])) + 1) if len(ordered) else []
 
 
-def _codes_on(block: Aligned, members: Array, dates: Array, kind: str) -> Array:
-    own = block.present[members[0]]
-    # The series' own changes still hold unless the other one skips a date in between.
-    if kind == "none" or len(dates) < 2 or own[dates[0] : dates[-1] + 1].sum() == len(dates):
-        return block.codes[members].take(_ends(dates, kind), axis=2)
-    return rank_codes(changes(block.levels[members].take(dates, axis=2), kind))
+def _chunks(positions: Array, values_each: int) -> list[Array]:
+    step = max(1, _VALUES_AT_ONCE // max(values_each, 1))
+    return [positions[start : start + step] for start in range(0, len(positions), step)]
+
+
+def _codes_on(block: Aligned, members: Array, shared: Array, kind: str) -> Array:
+    """The members' codes on the dates of ``shared``: one mask for each, or one for all."""
+    shared = np.broadcast_to(shared, (len(members), shared.shape[1]))
+    if kind == "none":
+        return kept_rows(block.codes[members], shared)
+    ends, holed = _ends_and_holes(block.present[members], shared.copy())
+    codes = kept_rows(block.codes[members], ends)
+    # A series' own changes still hold unless the other one skips a date in between.
+    if holed.any():
+        levels = kept_rows(block.levels[members[holed]], shared[holed], np.nan)
+        anew = rank_codes(changes(levels, kind))
+        codes[holed, :, : anew.shape[2]] = anew
+    return codes
+
+
+@kernel
+def _ends_and_holes(own: Array, shared: Array) -> tuple[Array, Array]:
+    """Clear the first shared date, where no change ends; and find own dates between shared ones."""
+    holed = np.zeros(len(own), np.bool_)
+    for s in range(len(own)):
+        first, last = 0, own.shape[1] - 1
+        while first <= last and not shared[s, first]:
+            first += 1
+        while first <= last and not shared[s, last]:
+            last -= 1
+        if first <= last:
+            holed[s] = (own[s, first:last] != shared[s, first:last]).any()
+            shared[s, first] = False
+    return shared, holed

@@ -3,67 +3,106 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.fft import rfft
+from scipy.fft import irfft, rfft
 from scipy.ndimage import maximum_filter1d
 from scipy.special import ndtr
 
+from .._jit import kernel, plain
 from .._types import Array, Floats
-from ._nulls import gram, scaled, share_reaching, shifted_sums
+from ._nulls import cross_spectra, gram, scaled, share_reaching
+from ._shared_rows import Joined
 from ._statistics import Aim
+
+_SHIFTS_AT_ONCE = 2**17
 
 
 class Scan(NamedTuple):
-    """One series against several, over the lags ``-max_lag`` to ``max_lag``."""
+    """Pairs of series, over the lags ``-max_lag`` to ``max_lag``."""
 
-    z: Floats  # (series, lags): the largest over the candidates
-    best: Array  # (series,): the position of the best lag
-    candidate: Array  # (series,): the best candidate at that lag
-    pvalue: Floats  # (series,)
+    z: Floats  # (pairs, lags): the largest over the candidates
+    best: Array  # (pairs,): the position of the best lag
+    target: Array  # (pairs,): the position of the best target at that lag
+    pvalue: Floats  # (pairs,)
 
 
-class Scanner:
-    """Compares series with the ``(series, channels, rows)`` codes that it was built on."""
+class _Scored(NamedTuple):
+    """One side of one candidate."""
 
-    def __init__(self, aim: Aim, y: Array) -> None:
-        self.scores = list(aim.candidates(y, 1))
-        self.spectra = [rfft(scores) for scores in self.scores]
-        self.grams = [gram(scores) for scores in self.scores]
+    scores: Floats
+    spectra: Array
+    grams: Floats
 
-    def scan(self, x_scores: list[Floats], max_lag: int = 0) -> Scan:
-        """Score one series, given as each candidate's ``(R, rows)`` scores.
 
-        The p-value is the share of shifts whose window of lags reaches the observed maximum.
-        That share is never below ``lags / rows``; where the normal tail is, it takes over.
-        """
-        n = x_scores[0].shape[-1]
-        lags = np.arange(-max_lag, max_lag + 1)
-        top, near = np.full((len(self.scores[0]), n), -np.inf), []
-        for left, spectra in zip(x_scores, self.spectra, strict=True):
-            sums = shifted_sums(rfft(left), spectra, n)
-            z = scaled(sums, np.vecdot(sums, sums)[:, None] / n)
-            np.maximum(top, z, out=top)
-            near.append(z[:, lags])
-        z = top[:, lags]
-        best, observed = z.argmax(axis=1), z.max(axis=1)
-        candidate = np.array(near)[:, np.arange(len(z)), best].argmax(axis=0)
-        windows = maximum_filter1d(top, len(lags), mode="wrap") if max_lag else top
-        crowding = self._crowding(x_scores, candidate, lags[best])
-        tail = len(near) * len(lags) * ndtr(-observed / np.sqrt(crowding))
-        tail = tail.clip(np.finfo(float).tiny)
-        pvalue = np.where(tail < len(lags) / n, tail, share_reaching(windows, observed))
-        return Scan(z, best, candidate, pvalue)
+def scan(aim: Aim, pairs: Joined, max_lag: int = 0) -> Scan:
+    """Score pairs that have no gaps.
 
-    def _crowding(self, x_scores: list[Floats], candidate: Array, lag: Array) -> Floats:
-        """The observed terms' sum of squares, relative to its mean over shuffles; at least 1.
+    The p-value is the share of shifts whose window of lags reaches the observed maximum.
+    That share is never below ``lags / rows``; where the normal tail is, it takes over.
+    """
+    x, y = (
+        [_Scored(plain(one), rfft(one), gram(one)) for one in aim.candidates(codes, side)]
+        for side, codes in enumerate(pairs[:2])
+    )
+    step = max(1, _SHIFTS_AT_ONCE // (len(x) * pairs.x.shape[-1]))
+    parts = [
+        _scan(x, y, pairs.i[start : start + step], pairs.j[start : start + step], max_lag)
+        for start in range(0, len(pairs.i), step)
+    ]
+    z, best, candidate, pvalue = map(np.concatenate, zip(*parts, strict=True))
+    return Scan(z, best, candidate * len(aim.names) // len(x), pvalue)
 
-        A sum made by a few rows (rare events, bursts of volatility that happen to coincide) has
-        a tail far from normal. Normalising it by its own terms restores that tail.
-        """
-        crowding = np.ones(len(candidate))
-        for c, shift in set(zip(candidate, lag, strict=True)):
-            chosen = (candidate == c) & (lag == shift)
-            left = np.roll(x_scores[c], shift, axis=1)
-            terms = np.einsum("rt,grt->gt", left, self.scores[c][chosen])
-            expected = np.einsum("ab,gab->g", gram(left), self.grams[c][chosen]) / left.shape[1]
-            crowding[chosen] = np.vecdot(terms, terms) / expected.clip(1e-18)
-        return crowding.clip(1)
+
+def _scan(x: list[_Scored], y: list[_Scored], i: Array, j: Array, max_lag: int) -> list[Array]:
+    n, lags = x[0].scores.shape[-1], np.arange(-max_lag, max_lag + 1)
+    cross = np.array([cross_spectra(a.spectra, b.spectra, i, j) for a, b in zip(x, y, strict=True)])
+    # The unshifted sum and the variance over shifts need no inverse transform.
+    unshifted, variance = _moments(cross, n)
+    near = scaled(irfft(cross, n)[..., lags] if max_lag else unshifted, variance)
+    z = near.max(axis=0)
+    best, observed = z.argmax(axis=1), z.max(axis=1)
+    candidate = near[:, np.arange(len(z)), best].argmax(axis=0)
+    crowding = np.ones(len(z))
+    for c in set(candidate.tolist()):
+        own = candidate == c
+        crowding[own] = _crowding(x[c], y[c], i[own], j[own], lags[best[own]] % n)
+    tail = len(near) * len(lags) * ndtr(-observed / np.sqrt(crowding))
+    pvalue = np.maximum(tail, np.finfo(float).tiny)
+    counted = tail >= len(lags) / n
+    top = scaled(irfft(cross[:, counted], n), variance[:, counted]).max(axis=0)
+    windows = maximum_filter1d(top, len(lags), mode="wrap") if max_lag else top
+    pvalue[counted] = share_reaching(windows, observed[counted])
+    return [z, best, candidate, pvalue]
+
+
+def _moments(spectra: Array, n: int) -> tuple[Floats, Floats]:
+    """The first value and the mean square of ``irfft(spectra, n)``, by Parseval's identity."""
+    parts, single = spectra.view(float), spectra[..., [0] if n % 2 else [0, -1]].real
+    first = 2 * spectra.real.sum(axis=-1) - single.sum(axis=-1)
+    squares = 2 * np.vecdot(parts, parts) - np.vecdot(single, single)
+    return first[..., None] / n, squares[..., None] / n**2
+
+
+@kernel
+def _crowding(x: _Scored, y: _Scored, i: Array, j: Array, shifts: Array) -> Floats:
+    """The observed terms' sum of squares, relative to its mean over shuffles; at least 1.
+
+    A sum made by a few rows (rare events, bursts of volatility that happen to coincide) has
+    a tail far from normal. Normalising it by its own terms restores that tail.
+    """
+    n = x.scores.shape[2]
+    crowding, terms = np.empty(len(i)), np.empty(n)
+    for k in range(len(i)):
+        left, right, shift = x.scores[i[k]], y.scores[j[k]], shifts[k]
+        terms[:] = 0.0
+        expected = observed = 0.0
+        for r in range(len(left)):
+            for t in range(n - shift):
+                terms[t] += left[r, t] * right[r, np.uint64(t + shift)]
+            for t in range(n - shift, n):
+                terms[t] += left[r, t] * right[r, t + shift - n]
+            for s in range(len(left)):
+                expected += x.grams[i[k], r, s] * y.grams[j[k], r, s] / n
+        for t in range(n):
+            observed += terms[t] ** 2
+        crowding[k] = max(observed / max(expected, 1e-18), 1.0)
+    return crowding

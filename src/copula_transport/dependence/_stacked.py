@@ -10,9 +10,10 @@ from .._types import Array, Floats
 from ..copulas._ranks import mid_ranks
 from ..panel._panel import MIN_ROWS
 from ..transport._points import optimal_coupling, point_emd
-from ._matched import Batch, Measured
+from ._matched import Measured
 from ._null_level import settled_mean
 from ._scorer import KEPT_SHARE, TOLERANCE, Scorer, Scores, ratio
+from ._shared_rows import Joined
 
 REFERENCES = ("product", "uniform")
 MAX_STACKED_ROWS = 5_000
@@ -38,7 +39,7 @@ class Stacked:
         """The rough cost of one pair."""
         return 5e-3 + 1e-6 * n_rows**2
 
-    def measure(self, batches: Iterable[Batch]) -> Measured:
+    def measure(self, batches: Iterable[Joined]) -> Measured:
         """Score the pairs of all batches, in order."""
         unusable = Scores(*(np.array([blank]) for blank in (np.nan, 0, np.nan, np.nan)))
         found, n_rows = [], []
@@ -47,7 +48,7 @@ class Stacked:
             n_rows.append([len(x)])
         return Measured(Scores(*map(np.array, zip(*found, strict=True))), np.array(n_rows))
 
-    def null_levels(self, batches: Iterable[Batch]) -> Floats:
+    def null_levels(self, batches: Iterable[Joined]) -> Floats:
         """The mean value of each pair over shuffles of the rows of one series."""
         return np.array([[self._level(x, y) if ok else np.nan] for x, y, ok in _clouds(batches)])
 
@@ -95,7 +96,7 @@ def _sorted(points: Floats) -> Floats:
     return points[np.lexsort(points.T)]
 
 
-def _clouds(batches: Iterable[Batch]) -> Iterator[tuple[Floats, Floats, bool]]:
+def _clouds(batches: Iterable[Joined]) -> Iterator[tuple[Floats, Floats, bool]]:
     """Each pair's rank points on its complete rows, in an order that the input cannot affect."""
     for x_codes, y_codes, rows, columns in batches:
         for i, j in zip(rows, columns, strict=True):

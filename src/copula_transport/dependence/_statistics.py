@@ -20,6 +20,7 @@ _ENERGY_KEPT = 0.99
 _OCTAVES = 2.0 ** np.arange(5)
 # The squared z-score of the dependence looked for: about the least that a test can find.
 _SIGNAL = 10.0
+_SCORES_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,15 +120,19 @@ def evidence(x: Array, y: Array, null: Null) -> Floats:
 
     (x, x_shares), (y, y_shares) = _with_common_factor(x), _with_common_factor(y)
     basis = np.eye(N_SCORES)
-    parts = []
+    # Channels go together where memory allows, since each call draws the resamples anew.
+    per_channel = N_WAVES * (x.shape[1] + N_RESPONSES * len(y) * null.n_resamples)
+    step, parts = max(1, _SCORES_AT_ONCE // per_channel), []
     for x_part, y_part in ((WAVES, RESPONSES), (RESPONSES, WAVES)):
         right = rank_scores(y, basis[y_part]).reshape(-1, y.shape[1])
-        for channel, share in zip(x, x_shares, strict=True):
-            z = null.coefficients(rank_scores(channel, basis[x_part]), right)
-            z = z.reshape(*z.shape[:2], len(y), -1)
-            z = z.transpose((0, 2, 3, 1) if x_part is WAVES else (0, 2, 1, 3))
-            logs = z**2 @ gain + offset + np.log(share * y_shares)[:, None, None]
-            parts.append(_log_sum(logs.reshape(len(z), -1)))
+        for start in range(0, len(x), step):
+            some = slice(start, start + step)
+            left = rank_scores(x[some], basis[x_part])
+            z = null.coefficients(left.reshape(-1, x.shape[1]), right)
+            z = z.reshape(len(z), *left.shape[:2], len(y), -1)
+            z = z.transpose((0, 1, 3, 4, 2) if x_part is WAVES else (0, 1, 3, 2, 4))
+            shares = np.log(np.outer(x_shares[some], y_shares))[..., None, None]
+            parts.append(_log_sum((z**2 @ gain + offset + shares).reshape(len(z), -1)))
     return _log_sum(np.hstack(parts))
 
 

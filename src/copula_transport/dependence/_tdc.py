@@ -14,10 +14,10 @@ from ..panel._changes import plan_changes
 from ..panel._convert import as_pair
 from ..panel._usable import check_usable
 from ._interval import ConfidenceInterval, bootstrap, interval, normal_quantile
-from ._matched import Batch, Matched, Measured
+from ._matched import Matched, Measured
 from ._null_level import calibrate
 from ._scorer import make_scorer
-from ._shared_rows import pair_codes, pair_fault
+from ._shared_rows import one_pair, pair_codes, pair_fault
 from ._stacked import Stacked
 from ._tdc_engine import Engine, make_engine, summarise
 
@@ -56,7 +56,7 @@ class TDCResult:
 
     @cached_property
     def _null_levels(self) -> Floats:
-        return self._engine.null_levels(_one_pair(*self._codes))[0]
+        return self._engine.null_levels([one_pair(*self._codes)])[0]
 
     @property
     def null_level(self) -> float:
@@ -185,7 +185,7 @@ def tdc(
     engine = make_engine(scorer, channels, reference, len(panel.channels))
     matched = isinstance(engine, Matched)
     codes = pair_codes(panel, 0, 1, kind)
-    measured = engine.measure(_one_pair(*codes))
+    measured = engine.measure([one_pair(*codes)])
     value, signed, nearest, n_rows, part = np.ravel(summarise(measured, scorer)).tolist()
     if np.isnan(value):
         fault = pair_fault(panel, 0, 1, int(part) if matched else None, int(n_rows))
@@ -203,8 +203,3 @@ def tdc(
         measured,
         panel.channels if matched else ["stacked"],
     )
-
-
-def _one_pair(x: Array, y: Array) -> list[Batch]:
-    first = np.zeros(1, int)
-    return [(x[None], y[None], first, first)]

@@ -1,16 +1,15 @@
 """What the pair form and the matrix form of the TDC share."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from .._errors import InputError, check_choice
 from .._types import Array, Floats
-from ._matched import Batch, Matched, Measured
+from ._matched import Matched, Measured
 from ._scorer import TOLERANCE, Scorer
-from ._shared_rows import Aligned, shared_codes
 from ._stacked import REFERENCES, Stacked
+from ._tile import Tile
 
 Engine = Matched | Stacked
 CHANNEL_MODES = ("matched", "stacked")
@@ -62,7 +61,7 @@ def score_tile(
     rows: tuple[Array, ...], columns: tuple[Array, ...], upper_only: bool, engine: Engine, kind: str
 ) -> Floats:
     """A tile for `fill_matrix`, with the fields of `Summary` along its last axis."""
-    tile = _Tile(rows, columns, upper_only, kind)
+    tile = Tile(rows, columns, upper_only, kind)
     return tile.arrange(np.column_stack(summarise(engine.measure(tile), engine.scorer)))
 
 
@@ -70,29 +69,5 @@ def null_tile(
     rows: tuple[Array, ...], columns: tuple[Array, ...], upper_only: bool, engine: Engine, kind: str
 ) -> Floats:
     """A tile of the mean values under independence."""
-    tile = _Tile(rows, columns, upper_only, kind)
+    tile = Tile(rows, columns, upper_only, kind)
     return tile.arrange(engine.null_levels(tile).mean(axis=1))
-
-
-class _Tile:
-    """Hands out its pairs one calendar at a time, and remembers where their results belong."""
-
-    def __init__(
-        self, rows: tuple[Array, ...], columns: tuple[Array, ...], upper_only: bool, kind: str
-    ) -> None:
-        self.x, self.y, self.kind = Aligned(*rows), Aligned(*columns), kind
-        wanted = np.ones((len(self.x.codes), len(self.y.codes)), bool)
-        self.wanted = np.triu(wanted) if upper_only else wanted
-        self.places: list[Array] = []
-
-    def __iter__(self) -> Iterator[Batch]:
-        for rows, columns, x_codes, y_codes in shared_codes(self.x, self.y, self.kind):
-            i, j = self.wanted[rows[:, None], columns].nonzero()
-            if len(i):
-                self.places.append(np.array([rows[i], columns[j]]))
-                yield x_codes, y_codes, i, j
-
-    def arrange(self, results: Floats) -> Floats:
-        tile = np.zeros(self.wanted.shape + results.shape[1:])
-        tile[tuple(np.hstack(self.places))] = results
-        return tile

@@ -19,7 +19,7 @@ from ..panel._usable import check_usable
 from ._matched import Matched
 from ._null_level import calibrate
 from ._scorer import make_scorer
-from ._shared_rows import Aligned, align, pair_fault
+from ._shared_rows import Aligned, align, pair_fault, share_apart
 from ._tdc_engine import Engine, Summary, make_engine, null_tile, score_tile
 
 MAX_ENTRIES = 10_000**2
@@ -39,9 +39,8 @@ class _Job:
 
     def fill(self, tile: Callable[..., Floats], label: str, effort: float = 1.0) -> Floats:
         _, n_channels, n_dates = self.rows.codes.shape
-        calendars = np.concatenate([self.rows.calendar, (self.columns or self.rows).calendar])
-        apart = 1 - ((np.bincount(calendars) / len(calendars)) ** 2).sum()
-        joining = apart * n_channels * (1e-4 + _SECONDS_PER_JOINED_ROW * n_dates)
+        apart = share_apart(self.rows, self.columns or self.rows)
+        joining = apart * n_channels * _SECONDS_PER_JOINED_ROW * n_dates
         return fill_matrix(
             tile,
             self.rows,

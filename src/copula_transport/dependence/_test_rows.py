@@ -7,13 +7,12 @@ import numpy as np
 
 from .._errors import InputError, LimitError, listing
 from .._types import Array
-from ..copulas._ranks import MISSING
 from ..panel._changes import plan_changes
 from ..panel._convert import as_pair, from_series, in_one_order
 from ..panel._panel import MIN_ROWS, Panel
 from ..panel._usable import check_usable
 from ._memory import wanders
-from ._shared_rows import pair_codes, pair_fault
+from ._shared_rows import complete, pair_codes, pair_fault
 
 MAX_VALUES = 5_000_000
 
@@ -44,11 +43,6 @@ def unmatched_rows(x: Any, y: Any, transform: str | None) -> Rows:
         panel = replace(panel, times=[side.time(0) for side in sides])
     rows = _rows(panel, transform)
     return rows._replace(x=rows.x[: widths[0]], y=rows.y[: widths[1]])
-
-
-def complete(codes: Array) -> Array:
-    """Which rows of ``(..., channels, rows)`` codes have every channel."""
-    return np.all(codes != MISSING, axis=-2)
 
 
 def varies(codes: Array) -> Array:
