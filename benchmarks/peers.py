@@ -1,11 +1,15 @@
 """General-purpose ways to cluster an (N, d, T) array into k groups, from their own packages."""
 
+from functools import partial
+
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
-from sklearn.preprocessing import scale
+from sklearn.metrics import silhouette_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler, scale
 
 
 def _ward(observations, k):
@@ -53,11 +57,27 @@ def catch22(X, k):
     return _k_means(scale(np.nan_to_num(features).reshape(len(X), -1)), k)
 
 
-def minirocket(X, k, n_jobs=-1):
+def minirocket_pipeline(k):
     from aeon.transformations.collection.convolution_based import MiniRocket
 
-    features = MiniRocket(n_kernels=2000, random_state=0, n_jobs=n_jobs).fit_transform(X)
-    return _k_means(PCA(20, random_state=0).fit_transform(scale(features)), k)
+    return make_pipeline(
+        MiniRocket(n_kernels=2000, random_state=0, n_jobs=-1),
+        StandardScaler(),
+        PCA(20, random_state=0),
+        KMeans(k, n_init=10, random_state=0),
+    )
+
+
+def minirocket(X, k):
+    return minirocket_pipeline(k).fit_predict(X)
+
+
+def minirocket_by_silhouette(X):
+    """The best of 2 to 10 clusters."""
+    features = minirocket_pipeline(2)[:-1].fit_transform(X)
+    return max(
+        (_k_means(features, k) for k in range(2, 11)), key=partial(silhouette_score, features)
+    )
 
 
 def kasba(X, k):

@@ -7,24 +7,15 @@
 
 import argparse
 import itertools
-import time
 from functools import partial
 from pathlib import Path
 
 import dcor
 import numpy as np
 from scipy.signal import lfilter
+from timing import seconds
 
 import copula_transport as ct
-
-
-def seconds(call, repeats=3):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def dcor_seconds(x, y, resamples):
@@ -32,12 +23,12 @@ def dcor_seconds(x, y, resamples):
     rng = np.random.default_rng(0)
     dcor.distance_covariance(x, y)
     loop = seconds(
-        lambda: [dcor.distance_covariance(x, rng.permutation(y)) for _ in range(resamples + 1)], 1
+        lambda: [dcor.distance_covariance(x, rng.permutation(y)) for _ in range(resamples + 1)], 0
     )
     if len(x) > 2_000:  # Its own test holds n x n matrices.
         return loop
     own = partial(dcor.independence.distance_covariance_test, x, y, num_resamples=resamples)
-    return min(loop, seconds(own, 2))
+    return min(loop, seconds(own, 0))
 
 
 def compare(rows, resamples):
@@ -66,9 +57,8 @@ def main():
         compare(rows, args.resamples)
     if args.data:
         panel = ct.read(args.data / "sp500_prices.csv")
-        ct.pair_table(panel.take(range(3)))
-        took = seconds(partial(ct.pair_table, panel, n_jobs=1), 1)
-        print(f"\n`pair_table` on {len(panel)} stocks: {took:.0f} s")
+        took = seconds(partial(ct.pair_table, panel, n_jobs=1))
+        print(f"\n`pair_table` on {len(panel)} stocks: {took:.1f} s")
 
 
 if __name__ == "__main__":
