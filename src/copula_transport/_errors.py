@@ -19,6 +19,11 @@ class SolverError(RuntimeError):
     """A transport solver did not reach the optimum."""
 
 
+def titled(noun: str, name: object) -> str:
+    """A name, after its noun if it is a bare number."""
+    return f"{noun} {name}" if str(name).isdecimal() else str(name)
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Quote the first few items for a message, and count the rest."""
     items = list(items)

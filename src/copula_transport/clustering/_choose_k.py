@@ -18,6 +18,8 @@ SIGNIFICANCE = 0.01
 # Structure that is significant but faint counts only if the evidence is overwhelming.
 _VISIBLE_SILHOUETTE, _OVERWHELMING_SCORE = 0.1, 8
 _MOST_REFINED, _MOST_ADDED, _MUCH_BETTER = 12, 4, 1.4
+# If ten of the first rotations are as tight as the data, the rest cannot make it significant.
+_PILOT_ROTATIONS, _HOPELESS = 49, 0.2
 
 
 def evidence_for_k(distances: Floats) -> pd.DataFrame:
@@ -42,8 +44,10 @@ def best_k(distances: Floats, evidence: pd.DataFrame, labels_for: Callable[[int]
     @cache
     def is_one_group(members: tuple[int, ...]) -> bool:
         ks = np.arange(2, min(4, len(members) // 3) + 1)
-        inside = _against_one_group(distances[np.ix_(members, members)], ks)
-        return not _has_structure(inside, _VISIBLE_SILHOUETTE / 2)
+        inside = distances[np.ix_(members, members)]
+        if not len(ks) or tightness(inside, ks, _PILOT_ROTATIONS)[1].min() > _HOPELESS:
+            return True
+        return not _has_structure(_against_one_group(inside, ks), _VISIBLE_SILHOUETTE / 2)
 
     def splits_one_group(labels: Array) -> bool:
         members, silhouette = _closest_two(distances, labels)

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError, check_count, listing
+from .._errors import InputError, check_count, listing, titled
 from .._types import Floats
 from ..copulas._empirical import Copula
 from ..panel._panel import Panel
@@ -99,8 +99,7 @@ def explain(
     space: Space, solution: Solution, levels: Panel, medoids: Sequence[Hashable], top: int
 ) -> Explanation:
     """Describe every cluster from a few landmarks, chosen by rank hash and not by position."""
-    if all(str(name).isdecimal() for name in levels.channels):  # "1 with 2" would not read well.
-        levels = replace(levels, channels=[f"channel {name}" for name in levels.channels])
+    levels = replace(levels, channels=[titled("channel", name) for name in levels.channels])
     labels, landmarks = solution.labels, solution.landmarks
     order = landmarks[np.argsort(space.take(landmarks).fingerprints(), kind="stable")]
     sample: Sample = (

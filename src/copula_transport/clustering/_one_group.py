@@ -12,7 +12,7 @@ _ROTATIONS = 299
 _MOST_TESTED, _MOST_AXES = 120, 30
 
 
-def tightness(distances: Floats, ks: Array) -> tuple[Floats, Floats]:
+def tightness(distances: Floats, ks: Array, rotations: int = _ROTATIONS) -> tuple[Floats, Floats]:
     """For each k, how much tighter Ward's clusters are than in one Gaussian cloud of any shape.
 
     Returns standard scores, and p-values that allow for the search over ``ks``. Given its
@@ -34,7 +34,7 @@ def tightness(distances: Floats, ks: Array) -> tuple[Floats, Floats]:
     if variances[-1] <= 1e-18:
         return np.zeros(len(ks)), np.ones(len(ks))
     lengths = np.sqrt(np.maximum(variances, 1e-12 * variances[-1]))
-    frames = (frame, *_random_frames(n, axes))
+    frames = (frame, *_random_frames(n, axes, rotations))
     heights = np.array([linkage(one * lengths, "ward")[:, 2] for one in frames])
     scatter = np.log(np.cumsum(heights**2, axis=1)[:, n - 1 - ks] + 1e-300)
     null = scatter[1:]
@@ -42,7 +42,7 @@ def tightness(distances: Floats, ks: Array) -> tuple[Floats, Floats]:
     return scores[0], (scores.max(axis=1)[:, None] >= scores[0]).mean(axis=0)
 
 
-@lru_cache(maxsize=2)
-def _random_frames(n: int, axes: int) -> Floats:
-    draws = np.random.default_rng(0).standard_normal((_ROTATIONS, n, axes))
+@lru_cache(maxsize=4)
+def _random_frames(n: int, axes: int, count: int) -> Floats:
+    draws = np.random.default_rng(0).standard_normal((count, n, axes))
     return np.linalg.qr(draws - draws.mean(axis=1, keepdims=True))[0]

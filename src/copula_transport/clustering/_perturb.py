@@ -49,11 +49,14 @@ class Perturber:
         if not inter or not any(_has_holes(places) for places in _clock(series, True)[0]):
             series, self._kind = with_changes(series, self._kind), "none"
         self._series = _cut(series, [_extent(one) for one in series.values])
-        self._places, self._spans = _clock(series, shared, whole=True)
+        clocks = list(zip(*_clock(series, shared, whole=True), strict=True))
+        self._keys = [(places.tobytes(), span) for places, span in clocks]
+        self._clocks = dict(zip(self._keys, clocks, strict=True))
 
     def distances(self, rows: Rows, *, contiguous: bool) -> tuple[Array, Space, Floats]:
         """The positions of the series that keep enough rows, their space and their distances."""
-        masks = [rows(*clock) for clock in zip(self._places, self._spans, strict=True)]
+        distinct = {key: rows(*clock) for key, clock in self._clocks.items()}
+        masks = [distinct[key] for key in self._keys]
         kept = _cut(self._series, masks)
         usable = np.setdiff1d(np.arange(len(kept)), list(faults(kept)))
         if len(usable) < 2:
@@ -114,8 +117,13 @@ def _extent(values: Floats) -> Array:
 
 def _cut(panel: Panel, masks: list[Array]) -> Panel:
     values = [one.compress(mask, axis=1) for one, mask in zip(panel.values, masks, strict=True)]
-    times = panel.times and [time[mask] for time, mask in zip(panel.times, masks, strict=True)]
-    return replace(panel, values=values, times=times)
+    if not panel.times:
+        return replace(panel, values=values)
+    # Series that shared an index still do, which spares joining it with itself.
+    keys = [(id(time), mask.tobytes()) for time, mask in zip(panel.times, masks, strict=True)]
+    distinct = dict(zip(keys, zip(panel.times, masks, strict=True), strict=True))
+    times = {key: time[mask] for key, (time, mask) in distinct.items()}
+    return replace(panel, values=values, times=[times[key] for key in keys])
 
 
 def _clock(panel: Panel, shared: bool, whole: bool = False) -> tuple[list[Array], list[int]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -96,16 +96,17 @@ def cluster_matrix(
     if algorithm == "auto" and isinstance(space, InterSpace) and space.market is not None:
         # Residuals form tight groups among series tied to nothing, whose neighbours are noise.
         algorithm = "average"
+    divided = cache(partial(partition, ordered))
     if isinstance(n_clusters, str):
         evidence = evidence_for_k(ordered)
-        n_clusters = best_k(ordered, evidence, cache(lambda k: partition(ordered, k, "auto")[0]))
+        n_clusters = best_k(ordered, evidence, lambda k: divided(k, "auto")[0])
     if algorithm == "kmeans":
         from ._kmeans import k_means
 
-        start = partition(ordered, n_clusters, "ward")[0]
+        start = divided(n_clusters, "ward")[0]
         found, used = k_means(space.take(order), start, n_jobs), algorithm
     else:
-        found, used = partition(ordered, n_clusters, algorithm)
+        found, used = divided(n_clusters, algorithm)
     labels = np.empty(len(distances), int)
     labels[order] = found
     aside = np.setdiff1d(np.arange(len(distances)), order)

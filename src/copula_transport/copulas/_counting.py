@@ -91,8 +91,9 @@ def joint_mass(codes: Array, bins: int) -> Floats:
     weights: Array = np.ones(codes.shape[1])
     # Spread one axis at a time, merging equal cells, so heavy ties never multiply out.
     for axis, spread in enumerate(margins.scores):
-        cells, merged = np.unique(cells, axis=1, return_inverse=True)
-        weights = np.bincount(merged.ravel(), weights)
+        keys = np.ravel_multi_index(tuple(cells), (len(spread),) * len(cells))
+        _, firsts, merged = np.unique(keys, return_index=True, return_inverse=True)
+        cells, weights = cells[:, firsts], np.bincount(merged, weights)
         source, target = np.nonzero(spread[cells[axis]])
         weights = weights[source] * spread[cells[axis, source], target]
         cells = cells[:, source]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,8 @@ class Target:
         1 for the diagonal, -1 for the anti-diagonal, else 0.
     cdf : ndarray
         Its distribution function at the corners of a grid that subdivides the bins.
+    digest : str
+        A hash of ``cdf``.
     """
 
     name: str
@@ -76,6 +79,7 @@ class Target:
     symmetric: bool
     sign: int
     cdf: Floats = field(repr=False)
+    digest: str = field(repr=False)
 
     def with_ties(self, x_ties: Array, y_ties: Array) -> Floats:
         """Its ``(n, bins, bins)`` masses under n pairs of ties."""
@@ -187,7 +191,8 @@ def _from_cdf(name: str, cdf: Floats, bins: int) -> Target:
     mass = cell_masses(cdf[::step, ::step])
     mass[mass < 1e-15] = 0.0
     sign = int(np.trace(mass) > 1 - 1e-12) - int(np.trace(mass[::-1]) > 1 - 1e-12)
-    return Target(name, mass, bool(sign or np.abs(cdf - cdf.T).max() < 1e-12), sign, cdf)
+    symmetric = bool(sign or np.abs(cdf - cdf.T).max() < 1e-12)
+    return Target(name, mass, symmetric, sign, cdf, sha256(cdf.tobytes()).hexdigest())
 
 
 def _of_function(function: Callable[[Any], Any], name: str, cells: int) -> Floats:

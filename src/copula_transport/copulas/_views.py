@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._errors import titled
 from .._types import Array, Floats
 from ._batch import Batch
 from ._counting import block_copulas, block_terms
@@ -61,7 +62,7 @@ def blocks(view: str, n_channels: int, lags: Sequence[int]) -> list[Block]:
 
 def copula_names(view_blocks: Sequence[Block], channels: Sequence[Hashable]) -> list[str]:
     """What each copula of a view is, in words."""
-    names = [f"channel {name}" if str(name).isdecimal() else name for name in channels]
+    names = [titled("channel", name) for name in channels]
     return [
         block.label.format(a=names[a], b=names[b]) for block in view_blocks for a, b in block.pairs
     ]

@@ -7,13 +7,17 @@ import numpy as np
 import pandas as pd
 
 from .._errors import InputError, check_count
+from ..copulas._ranks import MISSING
 from ..copulas._targets import DEFAULT_TARGETS
 from ..panel._panel import MIN_ROWS
-from ._shared_rows import one_pair
+from ._matched import Matched
+from ._null_level import calibrate
+from ._scorer import make_scorer
+from ._shared_rows import Joined, chunks, one_pair
 from ._shift_scan import scan
 from ._statistics import Aim
-from ._tdc import tdc
-from ._test_rows import matched_rows, varies
+from ._tdc_engine import summarise
+from ._test_rows import Rows, matched_rows
 
 DEFAULT_MAX_LAG = 10
 
@@ -103,18 +107,11 @@ def lead_lag(
             "Lower it, or give longer series."
         )
     scanned = scan(aim, one_pair(rows.x, rows.y), reach)
-
-    def at(lag: int) -> tuple[float, float, str | None]:
-        early = rows.x[:, max(-lag, 0) : n - max(lag, 0)]
-        late = rows.y[:, max(lag, 0) : n - max(-lag, 0)]
-        if not (varies(early) and varies(late)):
-            return np.nan, np.nan, None
-        found = tdc(early, late, targets=targets, forget=forget, bins=bins)
-        return found.value, found.calibrated, found.target
-
     lags = pd.RangeIndex(-reach, reach + 1, name="lag")
-    table = pd.DataFrame([at(lag) for lag in lags], lags, ["tdc", "calibrated", "target"])
-    table = table.assign(z=scanned.z[0], n_rows=n - np.abs(lags))
+    engine = Matched(make_scorer(targets, forget, bins))
+    table = pd.concat(
+        _at_lags(engine, rows, lags[some]) for some in chunks(np.arange(len(lags)), rows.x.size)
+    ).assign(z=scanned.z[0], n_rows=n - np.abs(lags))
     best = int(scanned.best[0])
     return LeadLagResult(
         lag=best - reach,
@@ -128,3 +125,18 @@ def lead_lag(
         n_resamples=n - 1,
         n_rows=n,
     )
+
+
+def _at_lags(engine: Matched, rows: Rows, lags: pd.Index) -> pd.DataFrame:
+    """The TDC of x with y so many rows later."""
+    n, reach = rows.y.shape[1], np.abs(lags).max()
+    y = np.pad(rows.y, ((0, 0), (reach, reach)), constant_values=MISSING)
+    later = np.array([y[:, start : start + n] for start in reach + lags])
+    batch = [Joined(rows.x[None], later, np.zeros(len(lags), int), np.arange(len(lags)))]
+    found = summarise(engine.measure(batch), engine.scorer)
+    columns = {
+        "tdc": found.value,
+        "calibrated": calibrate(found.value, engine.null_levels(batch).mean(axis=1)),
+        "target": found.targets(engine.scorer),
+    }
+    return pd.DataFrame(columns, lags)

@@ -1,20 +1,24 @@
 """The target dependence coefficient through time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._errors import InputError, LimitError
-from .._types import Array
+from .._types import Array, Floats
+from ..copulas._batch import padded
 from ..copulas._targets import DEFAULT_TARGETS
-from ..pairwise._progress import progress_bar
-from ..panel._changes import Resolved, plan_changes
+from ..pairwise._tiles import fill_matrix
+from ..panel._changes import plan_changes
 from ..panel._convert import as_pair, as_panel
 from ..panel._timeline import channels_as_series, timed, window_rows
 from ..panel._usable import check_usable
-from ._tdc_matrix import tdc_matrix
+from ._matched import Matched
+from ._scorer import make_scorer
+from ._shared_rows import SECONDS_PER_JOINED_ROW, align_table, shared_codes
+from ._tdc_engine import Summary, summarise
 
 MAX_VALUES = 50_000_000
 
@@ -110,29 +114,57 @@ def rolling_tdc(
             f"{len(lows):,} windows of {len(first):,} pairs make {len(lows) * len(first):,} "
             f"values; the limit is {MAX_VALUES:,}. Use a longer step, or fewer series."
         )
-    found: dict[str, list[Array]] = {"value": [], "distance": [], "target": [], "n_rows": []}
-    with progress_bar("Rolling TDC", len(lows)) as advance:
-        for low, high in zip(lows, highs + lead, strict=True):
-            matrix = tdc_matrix(
-                replace(levels, values=list(table[..., low:high]), times=None),
-                targets=targets,
-                forget=forget,
-                bins=bins,
-                transform=Resolved(kind),
-                unusable="nan",
-                n_jobs=n_jobs,
-            )
-            for name, rows in found.items():
-                rows.append(getattr(matrix, name).to_numpy()[first, second])
-            advance()
+    engine = Matched(make_scorer(targets, forget, bins))
+    rows = int((highs - lows).max())
+    found = fill_matrix(
+        _tile,
+        (lows, highs + lead),
+        (first, second),
+        args=(table, engine, kind),
+        seconds_per_pair=engine.seconds(table.shape[1], rows)
+        + SECONDS_PER_JOINED_ROW * table.shape[1] * rows,
+        n_jobs=n_jobs,
+        label="Rolling TDC",
+    )
+    summary = Summary(*np.moveaxis(found, -1, 0))
     names = pd.Index(levels.names, tupleize_cols=False)
     pairs = pd.MultiIndex.from_arrays([names[first], names[second]], names=["x", "y"])
     ends = time[highs + lead - 1].rename("end")
-    value, distance, target, n_rows = (
-        pd.DataFrame(np.array(rows), ends, pairs) for rows in found.values()
+    fields = (
+        summary.value,
+        summary.signed,
+        summary.targets(engine.scorer),
+        summary.n_rows.astype(int),
     )
+    value, signed, target, n_rows = (pd.DataFrame(field, ends, pairs) for field in fields)
     if empty := int(np.isnan(value.to_numpy()).sum()):
         notes += (
             f"{empty:,} values are missing: the pair has too few rows there, or is constant.",
         )
-    return RollingTDC(value, 1 - 2 * distance**2, target, n_rows, (*levels.notes, *notes))
+    return RollingTDC(value, signed, target, n_rows, (*levels.notes, *notes))
+
+
+def _tile(
+    windows: tuple[Array, ...],
+    pairs: tuple[Array, ...],
+    upper_only: bool,
+    table: Floats,
+    engine: Matched,
+    kind: str,
+) -> Floats:
+    """The fields of `Summary` for each window and pair. Each series' window is ranked once."""
+    used, sides = np.unique(np.concatenate(pairs), return_inverse=True)
+    cut = padded([table[s, :, low:high] for low, high in zip(*windows, strict=True) for s in used])
+    series = align_table(cut, kind)
+    offsets = len(used) * np.arange(len(windows[0]))[:, None]
+    i, j = ((offsets + side).ravel() for side in sides.reshape(2, -1))
+
+    def measured(x: Array, y: Array) -> Summary:
+        places, batches = zip(*shared_codes(series, series, x, y, kind), strict=True)
+        order = np.argsort(np.concatenate(places))
+        return Summary(*(part[order] for part in summarise(engine.measure(batches), engine.scorer)))
+
+    found = measured(i, j)
+    if not engine.scorer.symmetric:
+        found = found._replace(signed=(found.signed + measured(j, i).signed) / 2)
+    return np.column_stack(found).reshape(len(offsets), -1, len(found))

@@ -1,7 +1,6 @@
 """The TDC formula, on batches of pair copulas."""
 
 from dataclasses import dataclass, field
-from hashlib import sha256
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -149,10 +148,8 @@ def make_scorer(
                     f"On {bins} bins, target {target.name!r} is the same copula as "
                     f"{other.name!r}, which scores 0. Choose another target, or more bins."
                 )
-    digest = sha256(repr([copula.sign for copula in sought]).encode())
-    for copula in (*sought, *ignored):
-        digest.update(copula.cdf.tobytes())
-    return Scorer(tuple(sought), tuple(ignored), digest.hexdigest(), bins, ground, method, reg)
+    digest = " against ".join(" ".join(one.digest for one in side) for side in (sought, ignored))
+    return Scorer(tuple(sought), tuple(ignored), digest, bins, ground, method, reg)
 
 
 @kernel

@@ -17,6 +17,7 @@ from ..copulas._ranks import MISSING, kept_rows, rank_codes
 from ..panel._changes import changes
 from ..panel._panel import MIN_ROWS, Panel
 
+SECONDS_PER_JOINED_ROW = 5e-8
 # So many pairs with the same two calendars are worth joining as a block, each series once.
 _LEAST_BLOCK = 24
 _VALUES_AT_ONCE = 2**16
@@ -47,13 +48,17 @@ def one_pair(x: Array, y: Array) -> Joined:
 
 def align(panel: Panel, kind: str) -> Aligned:
     """Prepare a panel of levels, from `plan_changes`, for `shared_codes`."""
-    levels = panel.joined()[1]
+    return align_table(panel.joined()[1], kind)
+
+
+def align_table(levels: Floats, kind: str) -> Aligned:
+    """`align` for ``(series, channels, dates)`` levels."""
     present = np.asarray(~np.isnan(levels).all(axis=1))
     codes = np.full(levels.shape, MISSING, np.int32)
     calendar = _calendars(present)
     for members in _groups(calendar):
         dates = np.flatnonzero(present[members[0]])
-        for some in _chunks(members, levels[0].size):
+        for some in chunks(members, levels[0].size):
             steps = changes(levels[some].take(dates, axis=2), kind)
             codes[some[:, None], :, dates[kind != "none" :]] = rank_codes(steps).swapaxes(1, 2)
     return Aligned(levels[..., :0].copy() if kind == "none" else levels, codes, present, calendar)
@@ -79,7 +84,7 @@ def shared_codes(
     if not padded:
         n_dates[rest] = [np.count_nonzero(x.present[i[k]] & y.present[j[k]]) for k in rest]
     for alike in _groups(n_dates, rest):
-        for pairs in _chunks(alike, x.codes[0].size):
+        for pairs in chunks(alike, x.codes[0].size):
             each = np.arange(len(pairs))
             yield pairs, Joined(*paired_codes(x, y, i[pairs], j[pairs], kind), each, each)
 
@@ -148,7 +153,8 @@ def _groups(keys: Array, positions: Array | None = None) -> list[Array]:
     return np.split(ordered, np.flatnonzero(np.diff(keys[ordered])) + 1) if len(ordered) else []
 
 
-def _chunks(positions: Array, values_each: int) -> list[Array]:
+def chunks(positions: Array, values_each: int) -> list[Array]:
+    """The positions, a few at a time, so that their values stay in the cache."""
     step = max(1, _VALUES_AT_ONCE // max(values_each, 1))
     return [positions[start : start + step] for start in range(0, len(positions), step)]
 

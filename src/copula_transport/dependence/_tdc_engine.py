@@ -24,6 +24,11 @@ class Summary(NamedTuple):
     n_rows: Array
     faulty_part: Array  # The first that cannot be scored, where the value is NaN.
 
+    def targets(self, scorer: Scorer) -> Array:
+        """The name of each nearest target; None where there is no value."""
+        names = np.array([*(target.name for target in scorer.targets), None], dtype=object)
+        return names[np.where(np.isnan(self.value), -1, self.nearest).astype(int)]
+
 
 def make_engine(scorer: Scorer, channels: str, reference: str, n_channels: int) -> Engine:
     """Choose how several channels are combined. With one channel, all ways are the same."""

@@ -19,12 +19,11 @@ from ..panel._usable import check_usable
 from ._matched import Matched
 from ._null_level import calibrate
 from ._scorer import make_scorer
-from ._shared_rows import Aligned, align, pair_fault, share_apart
+from ._shared_rows import SECONDS_PER_JOINED_ROW, Aligned, align, pair_fault, share_apart
 from ._tdc_engine import Engine, Summary, make_engine, null_tile, score_tile
 
 MAX_ENTRIES = 10_000**2
 _BYTES_PER_ENTRY = 80
-_SECONDS_PER_JOINED_ROW = 5e-8
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ class _Job:
     def fill(self, tile: Callable[..., Floats], label: str, effort: float = 1.0) -> Floats:
         _, n_channels, n_dates = self.rows.codes.shape
         apart = share_apart(self.rows, self.columns or self.rows)
-        joining = apart * n_channels * _SECONDS_PER_JOINED_ROW * n_dates
+        joining = apart * n_channels * SECONDS_PER_JOINED_ROW * n_dates
         return fill_matrix(
             tile,
             self.rows,
@@ -176,10 +175,9 @@ def tdc_matrix(
         index, labels = (pd.Index(side.names, tupleize_cols=False) for side in (first, second))
         return pd.DataFrame(values, index, labels, dtype=values.dtype, copy=False)
 
-    names = np.array([*(target.name for target in scorer.targets), None], dtype=object)
     return TDCMatrix(
         frame(found.value.copy()),
-        frame(names[np.where(np.isnan(found.value), -1, found.nearest).astype(int)]),
+        frame(found.targets(scorer)),
         frame(_distances(found, job, signed)),
         frame(found.n_rows.astype(int)),
         left_out,

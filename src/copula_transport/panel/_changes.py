@@ -15,7 +15,6 @@ from ._levels import looks_like_levels
 from ._panel import Panel, distinct_times
 
 TRANSFORMS = ("auto", "none", "diff", "log")
-_OTHER_SPELLINGS = {None: "none", "differences": "diff", "logdiff": "log"}
 DESCRIPTIONS = {"diff": "differences", "log": "log changes"}
 _FEW_CHANNELS = 16
 
@@ -46,7 +45,7 @@ def plan_changes(panel: Panel, transform: str | None) -> tuple[Panel, str]:
 
     The changes themselves are left to the caller, since a pair of series is joined first.
     """
-    kind = check_choice("transform", _OTHER_SPELLINGS.get(transform, transform), TRANSFORMS)
+    kind = check_choice("transform", "none" if transform is None else transform, TRANSFORMS)
     reason = ""
     if kind == "auto":
         if not holds_levels(panel):

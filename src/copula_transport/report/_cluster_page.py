@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._errors import titled
 from .._types import Array
 from ..clustering._choose_k import SIGNIFICANCE
 from ..clustering._estimator import CopulaClustering
@@ -15,7 +16,7 @@ from ._arrange import arrange, landmark_labels, runs, spread_sample
 from ._charts import evidence_charts, series_map
 from ._html import column
 from ._pictures import MOST_IN_MATRIX, Picture, coarsened
-from ._style import NEARNESS, colour, distance_range, titled
+from ._style import NEARNESS, colour, distance_range
 
 MOST_CLUSTERS = 40
 _MOST_LISTED, _MOST_TRACES = 12, 4

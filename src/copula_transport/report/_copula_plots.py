@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._errors import InputError, listing
+from .._errors import InputError, listing, titled
 from .._types import Floats
 from ..copulas._counting import paired_copulas
 from ..copulas._targets import Target
@@ -17,7 +17,7 @@ from ..dependence._tdc import TDCResult, tdc
 from ..transport._emd import cell_centres, emd
 from ..transport._points import _exact_plan, as_mass, ground_costs
 from ._drawing import axes_or_new, colour_map, density_scale, draw_copula, inset_copula
-from ._style import DIVERGING, GREY, INK, RED, shortened, titled
+from ._style import DIVERGING, GREY, INK, RED, shortened
 
 _MOST_ARROWS = 300
 _TIE_BREAK = 1e-6

@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageColor
 
+from .._errors import titled
 from .._types import Array, Floats
 from ..panel._panel import Panel
 from ._arrange import Tree
-from ._style import DIVERGING, NO_VALUE, colour, density, density_range, shortened, titled
+from ._style import DIVERGING, NO_VALUE, colour, density, density_range, shortened
 
 Picture = dict[str, Any]
 

@@ -39,11 +39,6 @@ def distance_range(distances: Floats) -> tuple[float, float]:
     return (float(low), float(high)) if high - low > 1e-9 else (0.0, float(high) or 1.0)
 
 
-def titled(noun: str, name: object) -> str:
-    """A name, after its noun if it is a bare number."""
-    return f"{noun} {name}" if str(name).isdecimal() else str(name)
-
-
 def shortened(name: object, most: int = 28) -> str:
     """A name on one line, with its middle cut if long: similar names differ at either end."""
     text = " ".join(str(name).split())
