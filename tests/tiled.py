@@ -1,7 +1,9 @@
 """A stand-in job for tests of the plumbing. Worker and command processes import it too."""
 
 import hashlib
+import itertools
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -41,6 +43,21 @@ def matrix(points=POINTS, *, power=1, log=None, pause=0, n_jobs=2, **options):
         label="distances",
         **options,
     )
+
+
+def die_during_task(number):
+    """Run on a Dask worker: it is killed outright once it has begun so many more tasks."""
+    from copula_transport.pairwise import _dask
+
+    begun, call = itertools.count(1), _dask.call
+
+    def doomed(*task):
+        if next(begun) == number:
+            os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+        return call(*task)
+
+    _dask.call = doomed
+    return os.getpid()
 
 
 def calls(log):

@@ -43,7 +43,7 @@ def test_other_data_settings_or_versions_are_recomputed(computed, monkeypatch):
     changed = tiled.POINTS.copy()
     changed[0, 0] = np.nextafter(changed[0, 0], 9)
     assert computed(changed) == 8  # The first row of tiles.
-    monkeypatch.setattr(_checkpoint, "__version__", "0.0.0")
+    monkeypatch.setattr(_checkpoint, "VALID_SINCE", "0.0.0")
     assert computed() == 36
 
 

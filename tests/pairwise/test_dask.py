@@ -96,6 +96,19 @@ def test_a_worker_killed_mid_run_loses_nothing(client, rng, tmp_path):
         np.testing.assert_array_equal(running.result(90), tiled.matrix(points))
 
 
+@pytest.mark.parametrize("by", ["intra", "inter"])
+def test_a_fit_that_loses_a_worker_equals_a_local_one(by, client, rng):
+    X = rng.normal(size=(90, 3, 1000)).round(1)
+    X[::3, :, ::7] = np.nan
+    local = ct.CopulaClustering(3, by=by).fit(X)
+    address = min(client.nthreads())
+    victim = client.run(tiled.die_during_task, 2, workers=[address])[address]
+    remote = on_dask(ct.CopulaClustering(3, by=by).fit, X)
+    assert victim not in client.run(os.getpid).values()
+    np.testing.assert_array_equal(remote.distances_, local.distances_)
+    np.testing.assert_array_equal(remote.labels_, local.labels_)
+
+
 def test_a_lost_scheduler_is_an_error_not_a_hang(tmp_path):
     log = tmp_path / "log"
     cluster = distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK)

@@ -228,7 +228,8 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         rng : int or numpy.random.Generator
         """
         levels, count = self._series("test its stability"), check_count("n_resamples", n_resamples)
-        return stability(self._space, self._solution, levels, count, rng, self.n_jobs)
+        with one_blas_thread():
+            return stability(self._space, self._solution, levels, count, rng, self.n_jobs)
 
     def explain(self, *, top: int = 3) -> Explanation:
         """Each cluster's medoid, and the ``top`` copulas that set it apart, with their centres."""

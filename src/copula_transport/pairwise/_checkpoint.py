@@ -14,12 +14,13 @@ from typing import Any
 import joblib
 import numpy as np
 
-from .. import __version__
 from .._atomic import atomic_write
 from .._errors import InputError
 from .._types import Array
 
 FORMAT_VERSION = 1
+# Part of every key. Raise it in a release that makes a tile mean something else.
+VALID_SINCE = "0.1.0"
 SLOW_SECONDS = 2.0
 SECONDS_PER_FILE = 0.02
 BYTES_PER_SECOND = 50e6
@@ -42,7 +43,7 @@ def checkpoint(folder: str | os.PathLike[str], *, only_slow: bool = False) -> It
     """Keep the finished tiles of all work inside the block, and reuse those already there.
 
     Repeating an interrupted call resumes it, with the same result bit for bit. Tiles from other
-    data, settings or versions of the package are never used, and damaged ones are recomputed.
+    data or settings are never used, and damaged ones are recomputed.
 
     Parameters
     ----------
@@ -128,7 +129,7 @@ class Store:
         except (pickle.PicklingError, TypeError, AttributeError):
             return None
         hashes = [self._recent[id(part)][1] for part in parts]
-        key = _hash(" ".join([__version__, np.__version__, *hashes]))
+        key = _hash(" ".join([VALID_SINCE, np.__version__, *hashes]))
         return self._root / key[:2] / f"{key}.zip"
 
 
