@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score as ari
 import copula_transport as ct
 from copula_transport.clustering import _solution
 from copula_transport.clustering._algorithms import ALGORITHMS, medoids, partition, silhouettes
+from copula_transport.clustering._choose_k import _many_groups
 
 
 def fit(X, *args, **options):
@@ -208,3 +209,16 @@ def test_a_series_assigned_alone_is_treated_as_in_the_fit(rng, dated):
     model = fit(curves, 2, views="pairs")
     assert says(model, "Dropped 16 rows")
     assert model.assign(curves[:1])["distance"].item() == 0
+
+
+@pytest.mark.parametrize(("k", "size", "noise"), [(45, 5, 0.6), (60, 5, 1.1), (70, 3, 0.8)])
+def test_more_than_forty_clear_groups_are_found(rng, k, size, noise):
+    truth = np.arange(k * size) % k
+    X = rng.normal(size=(k, 300))[truth] + noise * rng.normal(size=(k * size, 300))
+    assert ari(truth, ct.CopulaClustering(by="inter").fit_predict(X)) == 1
+
+
+@pytest.mark.parametrize("axes", [1, 2, 50])
+def test_one_cloud_is_not_many_groups(rng, axes):
+    for draw in (rng.normal, rng.uniform) * 10:
+        assert _many_groups(squareform(pdist(draw(size=(130, axes)))), 0) is None

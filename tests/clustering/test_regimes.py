@@ -93,3 +93,13 @@ def test_the_treasury_curve_keeps_its_whole_timeline(real_data):
     assert found.n_regimes > 1
     assert found.changes.p_value == 0.001
     assert found.windows["start"].dt.year.tolist()[:33] == list(range(1990, 2023))
+
+
+@pytest.mark.parametrize("step", [7, 30, 50])
+def test_the_step_refines_the_timeline_but_keeps_the_regimes(rng, step):
+    X = switching(rng)
+    plain, stepped = (ct.regimes(X, window=100, step=size) for size in (None, step))
+    pd.testing.assert_frame_equal(stepped.model.members_, plain.model.members_)
+    assert stepped.table["typical"].equals(plain.table["typical"])
+    assert stepped.table.dtypes.equals(plain.table.dtypes)
+    assert stepped.periods["start"].tolist() == pytest.approx([0, 400, 800, 1200, 1600], abs=50)

@@ -62,3 +62,26 @@ def test_refusals(prices, monkeypatch):
     monkeypatch.setattr(_rolling, "MAX_VALUES", 100)
     with pytest.raises(ct.LimitError, match="longer step"):
         ct.rolling_tdc(prices, window=50, step=1)
+
+
+def test_the_lone_move_of_a_stale_quote_is_not_perfect_dependence(rng):
+    x, stale = rng.normal(size=120), np.zeros(120)
+    stale[x[:60].argmax()] = 1
+    stale[60:66] = np.arange(1, 7)
+    assert ct.tdc(x[:60], stale[:60]).value == 1
+    rolling = ct.rolling_tdc(x, stale, window=60)
+    assert rolling.value["x", "y"].isna().tolist() == [True, False]
+    assert "nearly" in rolling.notes[-1]
+
+
+def test_only_windows_without_a_row_count_as_left_out(prices):
+    options = {"window": "20D", "step": "1D"}
+    assert not any("in gaps" in note for note in ct.rolling_tdc(prices, **options).notes)
+    closed = prices.drop(prices.loc["2020-06-01":"2020-06-26"].index)  # 30 days with weekends.
+    assert "Left out 11 windows in gaps." in ct.rolling_tdc(closed, **options).notes
+    assert "Left out 33 windows in gaps." in ct.as_panel(closed).windows("20D", step="1D").notes
+
+
+def test_long_overlapping_windows_are_never_copied_all_at_once(rng, monkeypatch):
+    monkeypatch.setattr("copula_transport.panel._panel.MAX_CELLS", 10_000)
+    assert len(ct.rolling_tdc(*rng.normal(size=(2, 600)), window=300, step=1).value) == 301

@@ -115,7 +115,7 @@ def _results(table: "pd.DataFrame", alpha: float, top: int) -> dict[str, Any]:
         "n_tested": int(table["pvalue"].count()),
         "n_significant": int((table["pvalue_adjusted"] <= alpha).sum()),
         "n_noted": int((table["note"] != "").sum()),
-        "strongest": table.head(top),
+        "strongest": table.head(top).dropna(subset="calibrated"),
     }
 
 

@@ -11,13 +11,14 @@ import pandas as pd
 from .._errors import InputError, LimitError, check_count
 from .._types import Floats
 from ..copulas._empirical import Copula, check_bins
+from ..dependence._matched import listed_masses
 from ..dependence._shared_rows import Aligned, align, pair_fault
 from ..panel._changes import plan_changes
 from ..panel._panel import Panel
 from ..panel._usable import check_usable
 from ..transport._barycentre import barycentre_mass
 from ._algorithms import numbered
-from ._pair_copulas import Pairs, all_pairs, as_variables, pair_masses
+from ._pair_copulas import Pairs, all_pairs, as_variables
 from ._shape_words import NO_DEPENDENCE, describe, spearman
 from ._shapes import FINEST, MOST_AUTOMATIC_SHAPES, group, transposed
 
@@ -234,7 +235,7 @@ def _centre(own: Pairs, variables: Aligned, kind: str, bins: int) -> tuple[Float
     symmetric = bool(skew <= max((1 + 2 / np.sqrt(n)) * np.sqrt(own.skew_noise.mean()), FINEST))
     count = min(n, _MOST_AVERAGED)
     picked = ((np.arange(count) + 0.5) * n / count).astype(int)
-    masses = pair_masses(variables, kind, bins, own.x[picked], own.y[picked])
+    masses = listed_masses(variables, own.x[picked], own.y[picked], kind, bins)[:, 0]
     if not symmetric:
         return barycentre_mass(masses), False
     mass = barycentre_mass(np.concatenate([masses, masses.swapaxes(1, 2)]))

@@ -13,18 +13,20 @@ from ._algorithms import WELL_SEPARATED, cut, silhouettes, tree
 from ._graph import affinities
 from ._one_group import tightness
 
-MAX_AUTOMATIC_K = 40
+MOST_TESTED_K = 40
 SIGNIFICANCE = 0.01
 # Structure that is significant but faint counts only if the evidence is overwhelming.
 _VISIBLE_SILHOUETTE, _OVERWHELMING_SCORE = 0.1, 8
 _MOST_REFINED, _MOST_ADDED, _MUCH_BETTER = 12, 4, 1.4
+# Past 40 merges, neighbouring heights of one cloud differ by a few per cent.
+_LEAST_MEAN_SIZE, _CLEAR_JUMP = 3, 1.15
 # If ten of the first rotations are as tight as the data, the rest cannot make it significant.
 _PILOT_ROTATIONS, _HOPELESS = 49, 0.2
 
 
 def evidence_for_k(distances: Floats) -> pd.DataFrame:
     """For each k: the eigengap, Ward's silhouette, and a score and p-value against one group."""
-    ks = np.arange(2, min(MAX_AUTOMATIC_K, len(distances) // 2) + 1)
+    ks = np.arange(2, min(MOST_TESTED_K, len(distances) // 2) + 1)
     evidence = pd.DataFrame(index=pd.Index(ks, name="k"))
     evidence["eigengap"] = _eigengaps(distances, ks)
     return evidence.join(_against_one_group(distances, ks))
@@ -37,6 +39,8 @@ def best_k(distances: Floats, evidence: pd.DataFrame, labels_for: Callable[[int]
     no structure inside any of them, that complete account is preferred. A small graph can also show
     gaps by chance, so fewer are taken if two clusters are one group, or if they fit much better.
     """
+    if many := _many_groups(distances, evidence["silhouette"].max()):
+        return many
     if not _has_structure(evidence, _VISIBLE_SILHOUETTE):
         return 1
     widest = int(evidence["eigengap"].idxmax())
@@ -67,6 +71,21 @@ def best_k(distances: Floats, evidence: pd.DataFrame, labels_for: Callable[[int]
         if all(is_one_group(tuple(np.flatnonzero(labels == c))) for c in largest_first):
             return k
     return widest
+
+
+def _many_groups(distances: Floats, best_silhouette: float) -> int | None:
+    """A k past the evidence, if Ward's tree divides there more sharply than anywhere else."""
+    ks = np.arange(2, len(distances) // _LEAST_MEAN_SIZE + 1)
+    if not len(ks) or ks[-1] <= MOST_TESTED_K:
+        return None
+    merges = tree(distances, "ward")
+    heights = merges[::-1, 2]
+    jumps = heights[ks - 2] / np.maximum(heights[ks - 1], 1e-300)
+    k = int(ks[jumps.argmax()])
+    if k <= MOST_TESTED_K or jumps.max() < _CLEAR_JUMP:
+        return None
+    silhouette = silhouettes(distances, cut(merges, k)).mean()
+    return k if silhouette > max(best_silhouette, _VISIBLE_SILHOUETTE / 2) else None
 
 
 def _closest_two(distances: Floats, labels: Array) -> tuple[Array, float]:

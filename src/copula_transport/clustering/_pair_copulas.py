@@ -9,8 +9,8 @@ import numpy as np
 
 from .._errors import InputError
 from .._types import Array, Floats
-from ..copulas._counting import block_copulas, paired_copulas
-from ..dependence._shared_rows import Aligned, Joined, paired_codes
+from ..copulas._counting import block_copulas
+from ..dependence._shared_rows import Aligned, Joined, joining_seconds
 from ..dependence._tile import Tile
 from ..pairwise._tiles import fill_matrix
 from ..panel._convert import SINGLE_CHANNEL, as_panel
@@ -69,7 +69,7 @@ def as_variables(X: Any) -> Panel:
 
 def all_pairs(variables: Aligned, kind: str, bins: int, n_jobs: int | None) -> Pairs:
     """Embed every pair's copula, in an order and orientation that the copulas alone decide."""
-    seconds = 1e-5 + 3e-9 * variables.codes.shape[2] + 1e-8 * bins**2
+    seconds = 1e-5 + 3e-9 * variables.codes.shape[2] + 1e-8 * bins**2 + joining_seconds(variables)
     table = fill_matrix(
         _tile, variables, args=(kind, bins), seconds_per_pair=seconds, n_jobs=n_jobs, label="Pairs"
     )
@@ -80,12 +80,6 @@ def all_pairs(variables: Aligned, kind: str, bins: int, n_jobs: int | None) -> P
     pairs = Pairs(x, y, vectors, noise, skew_noise, n_rows.astype(int), usable > 0)
     pairs = pairs.turned(skew.argmax(axis=1) > skew.argmin(axis=1))
     return pairs.take(np.lexsort(pairs.vectors.T[2::-1]))
-
-
-def pair_masses(variables: Aligned, kind: str, bins: int, x: Array, y: Array) -> Floats:
-    """The copula of each variable of ``x`` with the matching one of ``y``."""
-    left, right = paired_codes(variables, variables, x, y, kind)
-    return paired_copulas(left[:, 0], right[:, 0], bins).masses
 
 
 def _tile(a: Sequence[Array], b: Sequence[Array], upper_only: bool, kind: str, bins: int) -> Array:

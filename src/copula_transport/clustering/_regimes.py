@@ -140,11 +140,16 @@ def regimes(
     series, kind = one_series(X, transform)
     changes = find_changes(series, alpha, block)
     window = _BLOCKS_PER_WINDOW * changes.block if window is None else window
-    cut = _usable(replace(series, notes=changes.notes).windows(window, step=step))
-    time = series.time(0)
-    lows = time.get_indexer([cut.time(position)[0] for position in range(len(cut))])
-    highs = lows + cut.lengths
-    apart = cut.take(_disjoint(lows, highs))
+    series, time = replace(series, notes=changes.notes), series.time(0)
+    apart = cut = series.windows(window, step=step)
+    lows, highs = _rows(cut, time)
+    overlapping = (lows[1:] < highs[:-1]).any()
+    if overlapping:  # Windows that lie end to end, so that the step cannot change the regimes.
+        apart = series.windows(window)
+    channels = _steady_channels(apart)
+    apart, cut = _usable(apart, channels), _usable(cut, channels)
+    apart = replace(apart, notes=cut.notes)
+    lows, highs = _rows(cut, time)
     least = (
         2 if n_regimes == "auto" else max(check_count("n_regimes, unless 'auto',", n_regimes), 2)
     )
@@ -160,10 +165,11 @@ def regimes(
     ).fit(apart)
     notes = _follow_changes(model, apart, changes) if n_regimes == "auto" else []
     members = model.members_
-    if len(apart) < len(cut):
-        others = cut.take([i for i, name in enumerate(cut.names) if name not in apart])
-        members = pd.concat([members, model.assign(others)]).loc[cut.names]
+    if unfitted := [i for i, name in enumerate(cut.names) if name not in apart]:
+        others = cut.take(unfitted)
+        members = pd.concat([members, model.assign(others)])
         notes.append(f"Clustered {len(apart)} windows that share no row; the rest joined them.")
+    members = members.loc[cut.names]
     windows = pd.DataFrame(
         {
             "start": time[lows],
@@ -180,23 +186,40 @@ def regimes(
             "share": spells.sum() / periods["n_rows"].sum(),
             "spells": spells.size(),
             "correlation": windows.groupby("regime")["correlation"].mean(),
-            "typical": time[lows[[cut.position(name) for name in model.medoids_]]],
+            "typical": pd.Series(
+                time[_rows(apart, time)[0][[*map(apart.position, model.medoids_)]]]
+            ),
         }
-    )
+    ).dropna(subset="share")
     settings = (window, step or window, kind)
     return Regimes(
         windows, periods, table, changes, model, time, *settings, (*model.notes_, *notes)
     )
 
 
-def _usable(cut: Panel) -> Panel:
-    """Leave out the channels that fail in many windows, then the windows in which any fails."""
+def _rows(cut: Panel, time: pd.Index) -> tuple[Array, Array]:
+    """The first row of each window, and the row after its last."""
+    lows = time.get_indexer([cut.time(position)[0] for position in range(len(cut))])
+    return lows, lows + cut.lengths
+
+
+def _failures(cut: Panel) -> Array:
     failed = np.zeros((len(cut), len(cut.channels)), bool)
     for position, channels in faults(cut).items():
         failed[position, list(channels)] = True
+    return failed
+
+
+def _steady_channels(cut: Panel) -> Array:
+    """Which channels fail in few windows; at least two do."""
+    failed = _failures(cut)
     counts = failed[~failed.all(axis=1)].sum(axis=0)
-    kept = counts <= max(_MOST_WINDOWS_LOST * len(cut), np.sort(counts)[:2].max())
-    lost = failed[:, kept].any(axis=1)
+    return counts <= max(_MOST_WINDOWS_LOST * len(cut), np.sort(counts)[:2].max())
+
+
+def _usable(cut: Panel, kept: Array) -> Panel:
+    """Leave out the channels that are not ``kept``, then the windows in which any fails."""
+    lost = _failures(cut)[:, kept].any(axis=1)
     if not kept.all():
         names = pd.Index(cut.channels, tupleize_cols=False)
         cut = replace(cut, channels=list(names[kept]), values=[v[kept] for v in cut.values]).noting(
@@ -210,14 +233,6 @@ def _usable(cut: Panel) -> Panel:
     if lost.all():
         raise InputError("Every window has an empty or constant channel. Use a longer window.")
     return cut.take(np.flatnonzero(~lost))
-
-
-def _disjoint(lows: Array, highs: Array) -> list[int]:
-    chosen = [0]
-    for position, low in enumerate(lows):
-        if low >= highs[chosen[-1]]:
-            chosen.append(position)
-    return chosen
 
 
 def _follow_changes(model: CopulaClustering, windows: Panel, changes: ChangePoints) -> list[str]:

@@ -10,10 +10,10 @@ from .._types import Array, Floats
 from ..copulas._batch import Batch, padded, similar_lengths, trimmed
 from ..copulas._views import DEFAULT_VIEWS, blocks, copulas_of
 from ..dependence._intra_features import build_features
-from ..dependence._matched import matched_copulas
-from ..dependence._shared_rows import align, shared_codes
+from ..dependence._matched import listed_masses
+from ..dependence._shared_rows import align
 from ..panel._changes import with_changes
-from ..panel._panel import MIN_ROWS, Panel
+from ..panel._panel import Panel
 from ..transport._embedding import embed
 from ._spaces import InterSpace, IntraSpace
 
@@ -133,11 +133,8 @@ class InterSample:
 def _pair_masses(space: InterSpace, positions: Array, pairs: list[tuple[int, int]]) -> Floats:
     kind, bins = "none" if space.market else space.kind, space.bins
     aligned = align(space.series.take(positions), kind)
-    masses = np.empty((len(pairs), len(space.series.channels), bins, bins))
     first, second = np.array(pairs, int).reshape(-1, 2).T
-    for some, batch in shared_codes(aligned, aligned, first, second, kind):
-        counted = matched_copulas(batch, bins)
-        masses[some] = np.where(counted.n_rows[..., None, None] < MIN_ROWS, np.nan, counted.masses)
+    masses = listed_masses(aligned, first, second, kind, bins)
     if not space.signed:
         rank = np.arange(bins) - (bins - 1) / 2
         opposed = rank @ masses @ rank < 0

@@ -45,6 +45,7 @@ def block_copulas(
     masses = np.empty((len(left), len(pairs), bins, bins))
     ties = np.empty((len(left), len(pairs), 2, 2, bins + 1), np.int64)
     write_masses(left, right, plain(pairs), either_way, margins, slots, masses, ties)
+    # An interval that starts exactly on a boundary does not cross it.
     low, high = ties[..., 0, :], ties[..., 1, :]
     np.copyto(high, low, where=low * bins == np.arange(bins + 1) * high[..., -1:])
     return Counted(masses, ties)

@@ -17,9 +17,9 @@ def sides(ties: Array) -> tuple[Array, Array]:
     return ties[:, 0].copy(), ties[:, 1].copy()
 
 
-def has_ties(ties: Array) -> Array:
-    """Whether an interval of several rows crosses a boundary, for each of many patterns."""
-    return (ties[..., 1, :] - ties[..., 0, :]).max(axis=-1) > 1
+def longest_tie(ties: Array) -> Array:
+    """The rows of the longest interval that crosses a boundary, for each of many patterns."""
+    return (ties[..., 1, :] - ties[..., 0, :]).max(axis=-1)
 
 
 @kernel

@@ -8,11 +8,11 @@ import numpy as np
 
 from .._types import Array, Floats
 from ..copulas._counting import Counted, block_copulas
-from ..copulas._ties import sides
+from ..copulas._ties import longest_tie, sides
 from ..panel._panel import MIN_ROWS
 from ._null_level import null_levels
 from ._scorer import Scorer, Scores
-from ._shared_rows import Joined
+from ._shared_rows import Aligned, Joined, shared_codes
 
 
 class Measured(NamedTuple):
@@ -24,9 +24,13 @@ class Measured(NamedTuple):
 
 @dataclass(frozen=True)
 class Matched:
-    """Scores each channel of x against the same channel of y: one part per channel."""
+    """Scores each channel of x against the same channel of y: one part per channel.
+
+    Each side must differ from its commonest value on ``least_moves`` rows, or a quarter of them.
+    """
 
     scorer: Scorer
+    least_moves: int = 1
 
     def seconds(self, n_channels: int, n_rows: int) -> float:
         """The rough cost of one pair."""
@@ -47,10 +51,19 @@ class Matched:
         """The copula of each pair in each channel, and which of them are usable."""
         bins, symmetric = self.scorer.bins, self.scorer.symmetric
         blocks = [matched_copulas(batch, bins, symmetric) for batch in batches]
-        masses, ties = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
-        n_rows = ties[..., 1, -1]
-        varies = ties[..., 1, 1] - ties[..., 0, 1] < n_rows
-        return Counted(masses, ties), np.asarray((varies & (n_rows >= MIN_ROWS)).all(axis=-1))
+        counted = Counted(*map(np.concatenate, zip(*blocks, strict=True)))
+        n_rows = counted.n_rows
+        moves = n_rows - longest_tie(counted.ties).max(axis=-1)
+        return counted, (n_rows >= MIN_ROWS) & (moves >= np.minimum(self.least_moves, n_rows / 4))
+
+
+def listed_masses(series: Aligned, i: Array, j: Array, kind: str, bins: int) -> Floats:
+    """The `matched_copulas` of ``series[i]`` with ``series[j]``; NaN where the rows are too few."""
+    masses = np.empty((len(i), series.codes.shape[1], bins, bins))
+    for some, batch in shared_codes(series, series, i, j, kind):
+        counted = matched_copulas(batch, bins)
+        masses[some] = np.where(counted.n_rows[..., None, None] < MIN_ROWS, np.nan, counted.masses)
+    return masses
 
 
 def matched_copulas(batch: Joined, bins: int, either_way: bool = False) -> Counted:

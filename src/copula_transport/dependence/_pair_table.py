@@ -14,13 +14,13 @@ from ..panel._convert import as_panel
 from ..panel._panel import Panel
 from ._pair_tests import pair_tests_tile
 from ._scorer import make_scorer
-from ._shared_rows import align, share_apart
+from ._shared_rows import align, joining_seconds
 from ._statistics import Aim
 from ._tdc_matrix import tdc_matrix
 
 MAX_SERIES = 5_000
 _BYTES_PER_PAIR = 400
-_SECONDS_PER_SHIFT, _SECONDS_PER_OWN_SHIFT = 1e-8, 1e-7
+_SECONDS_PER_SHIFT = 1e-8
 
 
 def pair_table(
@@ -83,12 +83,13 @@ def pair_table(
         n_jobs=n_jobs,
     )
     series = align(panel, kind)
-    per_shift = _SECONDS_PER_SHIFT + share_apart(series) * _SECONDS_PER_OWN_SHIFT
+    # A pair with dates of its own also needs scores and spectra of its own.
+    seconds = _SECONDS_PER_SHIFT * max(series.codes[0].size, 100) + 2 * joining_seconds(series)
     tests = fill_matrix(
         pair_tests_tile,
         series,
         args=(aim, kind),
-        seconds_per_pair=per_shift * len(aim.names) * max(series.codes[0].size, 100),
+        seconds_per_pair=seconds * len(aim.names),
         mirror=symmetric,
         n_jobs=n_jobs,
         label="P-values",

@@ -13,11 +13,13 @@ from ..copulas._targets import DEFAULT_TARGETS
 from ..pairwise._tiles import fill_matrix
 from ..panel._changes import plan_changes
 from ..panel._convert import as_pair, as_panel
-from ..panel._timeline import channels_as_series, timed, window_rows
+from ..panel._panel import MIN_ROWS
+from ..panel._timeline import channels_as_series, timed
 from ..panel._usable import check_usable
+from ..panel._windows import window_rows
 from ._matched import Matched
 from ._scorer import make_scorer
-from ._shared_rows import SECONDS_PER_JOINED_ROW, align_table, shared_codes
+from ._shared_rows import SECONDS_PER_JOINED_VALUE, align_table, shared_codes
 from ._tdc_engine import Summary, summarise
 
 MAX_VALUES = 50_000_000
@@ -33,7 +35,8 @@ class RollingTDC:
     Attributes
     ----------
     value, target, n_rows : DataFrame
-        As in `tdc`. The value is NaN where a pair shares too few rows or is constant on them.
+        As in `tdc`. The value is NaN where a pair shares too few rows, or one side is nearly
+        constant on them: a lone move of a stale quote can score 1 by chance.
     signed : DataFrame
         The signed value behind `tdc_matrix`'s distance: negative for opposite movers.
     notes : tuple of str
@@ -114,15 +117,14 @@ def rolling_tdc(
             f"{len(lows):,} windows of {len(first):,} pairs make {len(lows) * len(first):,} "
             f"values; the limit is {MAX_VALUES:,}. Use a longer step, or fewer series."
         )
-    engine = Matched(make_scorer(targets, forget, bins))
-    rows = int((highs - lows).max())
+    engine = Matched(make_scorer(targets, forget, bins), least_moves=MIN_ROWS)
+    d, rows = table.shape[1], int((highs - lows).max())
     found = fill_matrix(
         _tile,
         (lows, highs + lead),
         (first, second),
         args=(table, engine, kind),
-        seconds_per_pair=engine.seconds(table.shape[1], rows)
-        + SECONDS_PER_JOINED_ROW * table.shape[1] * rows,
+        seconds_per_pair=engine.seconds(d, rows) + SECONDS_PER_JOINED_VALUE * d * rows,
         n_jobs=n_jobs,
         label="Rolling TDC",
     )
@@ -138,8 +140,9 @@ def rolling_tdc(
     )
     value, signed, target, n_rows = (pd.DataFrame(field, ends, pairs) for field in fields)
     if empty := int(np.isnan(value.to_numpy()).sum()):
-        notes += (
-            f"{empty:,} values are missing: the pair has too few rows there, or is constant.",
+        notes.append(
+            f"{empty:,} values are missing: the pair has too few rows there, or is constant "
+            "or nearly so."
         )
     return RollingTDC(value, signed, target, n_rows, (*levels.notes, *notes))
 

@@ -10,7 +10,7 @@ from .._jit import kernel
 from .._types import Array, Floats
 from ..copulas._empirical import check_bins
 from ..copulas._targets import DEFAULT_TARGETS, Target, resolve_targets
-from ..copulas._ties import has_ties
+from ..copulas._ties import longest_tie
 from ..transport._emd import paired_emd, seconds_per_solve
 from ..transport._points import check_solver
 
@@ -102,7 +102,7 @@ class Scorer:
         has lost, compared with the better preserved of the two diagonals.
         """
         handicaps = np.zeros((len(self.targets), len(x_ties)))
-        tied = has_ties(x_ties) | has_ties(y_ties)
+        tied = np.maximum(longest_tie(x_ties), longest_tie(y_ties)) > 1
         if not tied.any():
             return handicaps
         ties = np.stack([x_ties[tied], y_ties[tied]], axis=1)

@@ -17,7 +17,7 @@ from ..copulas._ranks import MISSING, kept_rows, rank_codes
 from ..panel._changes import changes
 from ..panel._panel import MIN_ROWS, Panel
 
-SECONDS_PER_JOINED_ROW = 5e-8
+SECONDS_PER_JOINED_VALUE = 5e-8
 # So many pairs with the same two calendars are worth joining as a block, each series once.
 _LEAST_BLOCK = 24
 _VALUES_AT_ONCE = 2**16
@@ -85,23 +85,18 @@ def shared_codes(
         n_dates[rest] = [np.count_nonzero(x.present[i[k]] & y.present[j[k]]) for k in rest]
     for alike in _groups(n_dates, rest):
         for pairs in chunks(alike, x.codes[0].size):
-            each = np.arange(len(pairs))
-            yield pairs, Joined(*paired_codes(x, y, i[pairs], j[pairs], kind), each, each)
+            shared, each = x.present[i[pairs]] & y.present[j[pairs]], np.arange(len(pairs))
+            codes = _codes_on(x, i[pairs], shared, kind), _codes_on(y, j[pairs], shared, kind)
+            yield pairs, Joined(*codes, each, each)
 
 
-def complete_codes(batch: Joined) -> Iterator[tuple[Array, Joined]]:
+def gapless_parts(batch: Joined) -> Iterator[tuple[Array, Joined]]:
     """A batch of `shared_codes` in parts, each pair cut to the rows that have every channel."""
     sides = []
     for codes in batch[:2]:
         present = complete(codes)
         sides.append(Aligned(np.empty(0), codes, present, _calendars(present)))
     return shared_codes(sides[0], sides[1], batch.i, batch.j, "none", padded=False)
-
-
-def paired_codes(x: Aligned, y: Aligned, i: Array, j: Array, kind: str) -> tuple[Array, Array]:
-    """The codes of each ``x[i]`` and ``y[j]`` on that pair's dates, padded to one length."""
-    shared = x.present[i] & y.present[j]
-    return _codes_on(x, i, shared, kind), _codes_on(y, j, shared, kind)
 
 
 def pair_codes(panel: Panel, i: int, j: int, kind: str) -> tuple[Array, Array]:
@@ -119,10 +114,11 @@ def complete(codes: Array) -> Array:
     return np.all(codes != MISSING, axis=-2)
 
 
-def share_apart(*blocks: Aligned) -> float:
-    """The share of pairs whose calendars differ, and which cost more for that."""
+def joining_seconds(*blocks: Aligned) -> float:
+    """The rough cost of joining a pair, given how many of the calendars differ."""
     calendars = np.concatenate([block.calendar for block in blocks])
-    return 1 - ((np.bincount(calendars) / len(calendars)) ** 2).sum()
+    apart = 1 - ((np.bincount(calendars) / len(calendars)) ** 2).sum()
+    return apart * SECONDS_PER_JOINED_VALUE * blocks[0].codes[0].size
 
 
 def pair_fault(panel: Panel, i: int, j: int, channel: int | None, n_rows: int) -> str:

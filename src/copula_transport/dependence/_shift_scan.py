@@ -1,5 +1,6 @@
 """The aimed score at every circular shift, and p-values finer than the shifts can count."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +50,7 @@ def scan(aim: Aim, pairs: Joined, max_lag: int = 0) -> Scan:
         for start in range(0, len(pairs.i), step)
     ]
     z, best, candidate, pvalue = map(np.concatenate, zip(*parts, strict=True))
-    return Scan(z, best, candidate * len(aim.names) // len(x), pvalue)
+    return Scan(z, best, aim.target(candidate, len(x)), pvalue)
 
 
 def _scan(x: list[_Scored], y: list[_Scored], i: Array, j: Array, max_lag: int) -> list[Array]:
@@ -57,7 +58,8 @@ def _scan(x: list[_Scored], y: list[_Scored], i: Array, j: Array, max_lag: int) 
     cross = np.array([cross_spectra(a.spectra, b.spectra, i, j) for a, b in zip(x, y, strict=True)])
     # The unshifted sum and the variance over shifts need no inverse transform.
     unshifted, variance = _moments(cross, n)
-    near = scaled(irfft(cross, n)[..., lags] if max_lag else unshifted, variance)
+    sums = np.array([irfft(one, n)[:, lags] for one in cross]) if max_lag else unshifted
+    near = scaled(sums, variance)
     z = near.max(axis=0)
     best, observed = z.argmax(axis=1), z.max(axis=1)
     candidate = near[:, np.arange(len(z)), best].argmax(axis=0)
@@ -68,9 +70,11 @@ def _scan(x: list[_Scored], y: list[_Scored], i: Array, j: Array, max_lag: int) 
     tail = len(near) * len(lags) * ndtr(-observed / np.sqrt(crowding))
     pvalue = np.maximum(tail, np.finfo(float).tiny)
     counted = tail >= len(lags) / n
-    top = scaled(irfft(cross[:, counted], n), variance[:, counted]).max(axis=0)
-    windows = maximum_filter1d(top, len(lags), mode="wrap") if max_lag else top
-    pvalue[counted] = share_reaching(windows, observed[counted])
+    if counted.any():
+        each = zip(cross, variance, strict=True)
+        top = reduce(np.maximum, (scaled(irfft(c[counted], n), v[counted]) for c, v in each))
+        windows = maximum_filter1d(top, len(lags), mode="wrap") if max_lag else top
+        pvalue[counted] = share_reaching(windows, observed[counted])
     return [z, best, candidate, pvalue]
 
 

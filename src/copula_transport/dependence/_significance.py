@@ -104,7 +104,7 @@ def tdc_test(
     rows = matched_rows(x, y, _transform_under(null, transform))
     width = 2 * len(rows.x) * sum(len(left) for left, _ in aim.mixes)
     result, scores = _test(aim, width, rows, null, n_resamples, rng)
-    return replace(result, target=aim.name(int(scores.argmax()), len(scores)))
+    return replace(result, target=aim.names[aim.target(scores.argmax(), len(scores))])
 
 
 def independence_test(

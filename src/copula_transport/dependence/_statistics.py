@@ -61,9 +61,9 @@ class Aim:
             if codes.shape[1] > 1:
                 yield from scores.swapaxes(0, 1)
 
-    def name(self, candidate: int, n_candidates: int) -> str:
-        """The target of one candidate."""
-        return self.names[candidate * len(self.names) // n_candidates]
+    def target(self, candidate: Any, n_candidates: int) -> Any:
+        """The position of the target of a candidate, or of each in an array."""
+        return candidate * len(self.names) // n_candidates
 
     def __call__(self, x: Array, y: Array, null: Null) -> Floats:
         """The z-score of each candidate, as ``(1 + n_resamples, candidates)``."""

@@ -19,7 +19,7 @@ from ..panel._usable import check_usable
 from ._matched import Matched
 from ._null_level import calibrate
 from ._scorer import make_scorer
-from ._shared_rows import SECONDS_PER_JOINED_ROW, Aligned, align, pair_fault, share_apart
+from ._shared_rows import Aligned, align, joining_seconds, pair_fault
 from ._tdc_engine import Engine, Summary, make_engine, null_tile, score_tile
 
 MAX_ENTRIES = 10_000**2
@@ -38,8 +38,7 @@ class _Job:
 
     def fill(self, tile: Callable[..., Floats], label: str, effort: float = 1.0) -> Floats:
         _, n_channels, n_dates = self.rows.codes.shape
-        apart = share_apart(self.rows, self.columns or self.rows)
-        joining = apart * n_channels * SECONDS_PER_JOINED_ROW * n_dates
+        joining = joining_seconds(self.rows, self.columns or self.rows)
         return fill_matrix(
             tile,
             self.rows,
@@ -209,7 +208,7 @@ def _faults(
         channel = int(found.faulty_part[i, j]) if isinstance(job.engine, Matched) else None
         reason = pair_fault(panel, i, offset + j, channel, int(found.n_rows[i, j]))
         if strict:
-            others = f" {len(places) - 1:,} more pairs have such a fault." * (len(places) > 1)
+            others = f" In all, {len(places):,} pairs have such a fault." * (len(places) > 1)
             remedy = "that series" if i == offset + j else "one of the two series"
             raise InputError(f"{reason} Leave out {remedy}.{others}")
         reasons[panel.names[i], panel.names[offset + j]] = reason

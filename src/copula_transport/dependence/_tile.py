@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from .._types import Array
-from ._shared_rows import Aligned, Joined, complete_codes, shared_codes
+from ._shared_rows import Aligned, Joined, gapless_parts, shared_codes
 
 
 class Tile:
@@ -29,7 +29,7 @@ class Tile:
     def without_gaps(self) -> Iterator[Joined]:
         """The pairs on the rows that have every channel, in batches of equally many rows."""
         for pairs, batch in self._batches:
-            for some, part in complete_codes(batch):
+            for some, part in gapless_parts(batch):
                 self._handed_out.append(pairs[some])
                 yield part
 

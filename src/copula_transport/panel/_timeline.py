@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from .._errors import InputError, listing
-from .._types import Array
 from ._changes import plan_changes, with_changes
 from ._convert import SINGLE_CHANNEL, as_panel, checked
 from ._panel import Panel
@@ -50,13 +49,6 @@ def channels_as_series(panel: Panel) -> Panel:
 def timed(panel: Panel) -> Panel:
     """Give positional rows their numbers as times, which then survive dropping and cutting."""
     return panel if panel.times else replace(panel, times=[panel.calendar()[0]] * len(panel))
-
-
-def window_rows(time: pd.Index, window: Any, step: Any) -> tuple[Array, Array, tuple[str, ...]]:
-    """Where `Panel.windows` cuts: each first row, the row after each last, and its notes."""
-    cut = Panel([""], [""], [np.zeros((1, len(time)))], [time]).windows(window, step=step)
-    lows = time.get_indexer([cut.time(position)[0] for position in range(len(cut))])
-    return lows, lows + cut.lengths, cut.notes
 
 
 def _is_vector(X: Any) -> bool:

@@ -42,7 +42,7 @@ def check_usable(panel: Panel) -> Panel:
         return panel
     position = next(iter(found))
     channel, fault = next(iter(found[position].items()))
-    others = f" {len(found) - 1} more series have such a fault." if len(found) > 1 else ""
+    others = f" In all, {len(found):,} series have such a fault." if len(found) > 1 else ""
     remedy = "that series or that channel" if len(panel.channels) > 1 else "that series"
     raise InputError(f"The {panel.where(position, channel)} {fault}. Leave out {remedy}.{others}")
 

@@ -19,10 +19,7 @@ _CALENDAR = re.compile(r"(\d{1,4}) ?(?:(?P<months>M|mo|months?)|(?P<years>[Yy]|y
 
 def windows(panel: Panel, length: Any, step: Any) -> Panel:
     """See `Panel.windows`."""
-    size = _extent(length, "The window", MIN_ROWS)
-    stride = size if step is None else _extent(step, "The step", 1)
-    if isinstance(size, int) != isinstance(stride, int):
-        raise InputError("Give the window and the step both in rows, or both as durations.")
+    size, stride = _extents(length, step)
     bounds, total = [], 0
     for position in range(len(panel)):
         bounds.append(_bounds(panel.time(position), size, stride))
@@ -32,28 +29,22 @@ def windows(panel: Panel, length: Any, step: Any) -> Panel:
     check_cells((rows, len(panel.channels)), "Cutting the windows")
     names: list[Hashable] = []
     values, times, sources, starts = [], [], [], []
-    left_out, spare = dict(panel.left_out), 0
+    left_out, spare, empty = dict(panel.left_out), 0, 0
     for position, (name, (lows, highs)) in enumerate(zip(panel.names, bounds, strict=True)):
         series, time = panel.values[position], panel.time(position)
         if not len(lows):
             left_out[name] = f"it is shorter than one window of {length}"
             continue
         spare += len(time) - highs[-1]
-        # Across a gap, several windows can begin with the same row; the last holds the most.
-        for low, high in dict(zip(lows, highs, strict=True)).items():
-            if not np.isnan(series[:, low:high]).all():
-                names.append(f"{name}@{show_time(time[low])}")
-                values.append(series[:, low:high].copy())
-                times.append(time[low:high])
-                sources.append(name)
-                starts.append(time[low])
-    if not names:
-        raise InputError(
-            f"No series fills a window of {length}: the longest has {panel.lengths.max():,} rows."
-        )
-    notes = [f"Cut {len(names):,} windows of {length}, one every {step or length}."]
-    notes += [f"Left out {spare:,} rows after the last full windows."] if spare else []
-    notes += [f"Left out {total - len(names):,} windows in gaps."] if total > len(names) else []
+        lows, highs, n_empty = _filled(lows, highs, np.asarray(~np.isnan(series).all(axis=0)))
+        empty += n_empty
+        for low, high in zip(lows, highs, strict=True):
+            names.append(f"{name}@{show_time(time[low])}")
+            values.append(series[:, low:high].copy())
+            times.append(time[low:high])
+            sources.append(name)
+            starts.append(time[low])
+    notes = _account(length, step, len(names), panel.lengths.max(), spare, empty)
     if short := [name for name in left_out if name not in panel.left_out]:
         notes.append(f"Too short for one window: {listing(short)}.")
     return replace(
@@ -66,6 +57,40 @@ def windows(panel: Panel, length: Any, step: Any) -> Panel:
         origins=pd.DataFrame({"source": sources, "start": starts}, index=names),
         left_out=left_out,
     ).noting(*notes)
+
+
+def window_rows(time: pd.Index, length: Any, step: Any) -> tuple[Array, Array, list[str]]:
+    """Where `windows` would cut: each first row, the row after each last, and its notes."""
+    lows, highs = _bounds(time, *_extents(length, step))
+    _check_number(len(lows))
+    spare = len(time) - highs.max(initial=0)
+    lows, highs, empty = _filled(lows, highs, np.ones(len(time), bool))
+    return lows, highs, _account(length, step, len(lows), len(time), spare, empty)
+
+
+def _filled(lows: Array, highs: Array, present: Array) -> tuple[Array, Array, int]:
+    """The distinct windows that hold a value, and the number that hold none."""
+    before = np.append(0, present.cumsum())
+    filled = before[highs] > before[lows]
+    # After a day off, several windows can begin with the same row; the last holds the most.
+    wanted = filled & (np.diff(lows, append=-1) != 0)
+    return lows[wanted], highs[wanted], int((~filled).sum())
+
+
+def _account(length: Any, step: Any, count: int, longest: int, spare: int, empty: int) -> list[str]:
+    if not count:
+        raise InputError(f"No series fills a window of {length}: the longest has {longest:,} rows.")
+    notes = [f"Cut {count:,} windows of {length}, one every {step or length}."]
+    notes += [f"Left out {spare:,} rows after the last full windows."] if spare else []
+    return notes + ([f"Left out {empty:,} windows in gaps."] if empty else [])
+
+
+def _extents(length: Any, step: Any) -> tuple[Any, Any]:
+    size = _extent(length, "The window", MIN_ROWS)
+    stride = size if step is None else _extent(step, "The step", 1)
+    if isinstance(size, int) != isinstance(stride, int):
+        raise InputError("Give the window and the step both in rows, or both as durations.")
+    return size, stride
 
 
 def _extent(value: Any, what: str, least: int) -> Any:

@@ -23,7 +23,7 @@ _MARKERS = (
     "m0-{2}l{2} {2}-{2} {2}-{2}-{2}z",
     "m0 {0}l{0}-{1}h-{1}z",
 )
-_LAYERS = 3
+_LAYERS, _LEAST_SPAN = 3, 0.3
 
 
 def series_map(distances: Floats, labels: Array, names: list[str], medoids: Array) -> Picture:
@@ -101,7 +101,8 @@ def against_correlation(table: pd.DataFrame, dependent: Array) -> Picture:
     """Each pair's calibrated TDC against Spearman's rho; ``rows`` are those that can be hovered."""
     points = table[["spearman", "calibrated"]].to_numpy(float)
     known = np.isfinite(points).all(axis=1)
-    across, upwards = (padded(np.append(values, 0)) for values in points[known].T)
+    # Axes that fitted unrelated series would make their noise look strong.
+    across, upwards = (padded(np.append(values, [0, _LEAST_SPAN])) for values in points[known].T)
     frame = Frame((900, 420), (62, 48), across, upwards)
     dots = []
     for wanted, shade in ((known & ~dependent, "#98a2b3"), (known & dependent, BLUE)):

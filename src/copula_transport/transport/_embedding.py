@@ -19,7 +19,7 @@ FREQUENCIES = TERMS
 # Coordinates are rounded to this step, which makes every sum below exact in float64. Distances
 # then depend on neither the order of the series, nor the tiling, nor the BLAS.
 _STEP = 2.0**-20
-# So long vectors can go a piece at a time, which stays in the cache.
+# Long vectors are compared in pieces that stay in the cache.
 _VALUES_AT_ONCE, _FEWEST_AT_ONCE = 2**18, 2_048
 
 
