@@ -47,15 +47,15 @@ def fit(args):
 
 
 def scaling(args):
-    X = planted(150, 2, 1000)[0]
-    exact = partial(ct.distance_matrix, X, views="pairs", bins=16, method="exact")
-    one, two = race(*(partial(exact, n_jobs=n) for n in (1, 2)), budget=10)
+    rows = []
+    for n in (150, 400):
+        X = planted(n, 2, 1000)[0]
+        exact = partial(ct.distance_matrix, X, views="pairs", bins=16, method="exact")
+        one, two = race(*(partial(exact, n_jobs=jobs) for jobs in (1, 2)), budget=20)
+        rows.append([f"Exact matrix, {n} series at 16 x 16: two threads, one", two, one, one / two])
     fits = (partial(ct.CopulaClustering(3).fit, planted(150, 3, T)[0]) for T in (1000, 10_000))
     short, long = race(*fits, budget=10)
-    rows = [
-        ["Exact matrix, 150 series at 16 x 16: two threads, one", two, one, one / two],
-        ["`fit`, 150 x 3 series: T = 1,000, T = 10,000", short, long, long / short],
-    ]
+    rows.append(["`fit`, 150 x 3 series: T = 1,000, T = 10,000", short, long, long / short])
     code = f"import sys; sys.path.insert(0, {str(HERE)!r}); import speed; speed.large_fit({{}})"
     small, large = (run(sys.executable, "-c", code.format(n)).split() for n in (5000, 50_000))
     label = f"`fit`, 3 x 256: 5,000 series, 50,000 (peak {large[1]} GB, ARI {large[2]})"

@@ -1,5 +1,6 @@
 import naive
 import numpy as np
+import ot
 import pytest
 
 import copula_transport as ct
@@ -38,6 +39,18 @@ def test_margins_are_uniform(bins, axes, rows, rng):
         assert margin == pytest.approx(np.full(bins, 1 / bins), abs=1e-12)
 
 
+@pytest.mark.parametrize(("bins", "axes"), [(10, 2), (20, 2), (5, 3)])
+def test_it_agrees_with_pot(bins, axes, rng):
+    masses = np.array([gaussian(r, rng, bins, axes).mass for r in (-0.9, 0.2, 0.8)])
+    costs = ot.dist(np.indices(masses.shape[1:]).reshape(axes, -1).T / bins)
+    reg, weights = max(bins**-2, costs.max() / 300), np.array([0.2, 0.3, 0.5])
+    expected = ot.bregman.barycenter_debiased(
+        masses.reshape(3, -1).T, costs, reg, weights, numItermax=5000, stopThr=1e-3 / len(costs)
+    )
+    found = _barycentre._debiased_sinkhorn(masses, weights)
+    assert np.abs(found.ravel() - expected).sum() < 2e-3
+
+
 def test_it_is_more_central_than_the_mixture_or_any_input(rng):
     masses = [gaussian(r, rng).mass for r in (-0.95, 0.6, 0.95)]
 
@@ -64,7 +77,7 @@ def test_weights_act_as_repeats_and_order_is_irrelevant(rng):
         ([np.eye(2), np.tri(2)], None, r"copulas\[1\] is not a copula"),
         ([np.eye(2)] * 2, [1], "weights"),
         ([np.eye(2)] * 2, [1, -1], "negative"),
-        ([np.eye(100), np.ones((100, 100))], None, "GB"),
+        ([np.eye(300), np.ones((300, 300))], None, "limit"),
     ],
 )
 def test_bad_input_is_refused(copulas, weights, message):

@@ -188,7 +188,12 @@ def _compare(labels: Array, found: Array, k: int) -> tuple[Floats, Floats, list[
 
 def _ari(a: Array, b: Array) -> float:
     both = (a != _UNSCORED) & (b != _UNSCORED)
-    return float(adjusted_rand_score(a[both], b[both])) if both.sum() > 1 else np.nan
+    a, b = a[both], b[both]
+    if len(a) < 2:
+        return np.nan
+    # Most runs repeat the clusters, and scoring one takes longer than clustering a few series.
+    same = len(set(zip(a, b, strict=True))) == len(set(a)) == len(set(b))
+    return 1.0 if same else float(adjusted_rand_score(a, b))
 
 
 def _omissions(runs: dict[str, list[Array]], n_series: int) -> Iterator[str]:

@@ -22,7 +22,7 @@ MOST_CLUSTERS = 40
 _MOST_LISTED, _MOST_TRACES = 12, 4
 # Each costs two barycentres, so the more clusters there are, the fewer each one shows.
 _FEATURES_IN_ALL = 32
-# The work of a barycentre grows with the fourth power of the bins.
+# The work of a barycentre grows with the cube of the bins.
 _CENTRE_BINS = 16
 
 

@@ -10,6 +10,7 @@ from io import BytesIO
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from PIL import Image, ImageColor
 
 from .._errors import titled
@@ -138,8 +139,9 @@ def _extremes(values: Floats) -> Array:
     rows = np.flatnonzero(np.isfinite(values))
     if len(rows) <= _TRACE_POINTS:
         return rows
-    parts = np.array_split(rows, _TRACE_POINTS // 2)
-    return np.unique([part[[values[part].argmin(), values[part].argmax()]] for part in parts])
+    stretch = np.arange(len(rows)) * (_TRACE_POINTS // 2) // len(rows)
+    stretches = pd.Series(values[rows], rows).groupby(stretch)
+    return np.union1d(stretches.idxmin(), stretches.idxmax())
 
 
 def moment(time: Any) -> str:

@@ -7,9 +7,8 @@ import numpy as np
 
 from .._errors import InputError, SolverError, listing
 from .._types import Array, Floats
-from ..copulas._empirical import Copula
-from ._emd import cell_centres
-from ._points import SAFE_EXPONENT, as_mass, as_weights, ground_costs
+from ..copulas._empirical import Copula, check_bins
+from ._points import SAFE_EXPONENT, as_mass, as_weights
 
 _MAX_SWEEPS = 5000
 _TOLERANCE = 1e-3  # the last change in any cell, as a share of a cell's mean mass
@@ -42,35 +41,48 @@ def barycentre_mass(masses: Floats, weights: Any = None) -> Floats:
     )
     if len(distinct) == 1:
         return distinct.reshape(grid)
-
-    import ot
-
-    centres = cell_centres(grid)
-    costs = ground_costs(centres, centres, "sqeuclidean")
-    # The kernel is one cell wide, or as narrow as float64 allows.
-    reg = max(1 / max(grid) ** 2, costs.max() / SAFE_EXPONENT)
-    tolerance = _TOLERANCE / len(centres)
+    shares: Array = np.bincount(which.ravel(), weights[weights > 0])
     with np.errstate(all="ignore"):
-        centre, log = ot.bregman.barycenter_debiased(
-            distinct.T,
-            costs,
-            reg,
-            np.bincount(which.ravel(), weights[weights > 0]),
-            numItermax=_MAX_SWEEPS,
-            stopThr=tolerance,
-            log=True,
-            warn=False,
-        )
-    if not (log["err"][-1] < tolerance and np.isfinite(centre).all()):
-        raise SolverError("The barycentre did not converge. Use fewer bins.")
-    return _copula_of(centre.reshape(grid) / centre.sum())
+        centre = _debiased_sinkhorn(distinct.reshape(-1, *grid), shares)
+    return _copula_of(centre / centre.sum())
+
+
+def _debiased_sinkhorn(masses: Floats, shares: Floats) -> Floats:
+    """The iteration of Janati, Cuturi and Gramfort (2020), for the squared Euclidean cost.
+
+    On a grid its kernel is a blur along each axis in turn. POT's general form needs a table of all
+    pairs of cells, and importing POT loads PyTorch and JAX where they are installed.
+    """
+    axes, bins = masses.ndim - 1, masses.shape[1]
+    costs = (np.subtract.outer(np.arange(bins), np.arange(bins)) / bins) ** 2
+    # The kernel is one cell wide, or as narrow as float64 allows.
+    kernel = np.exp(-costs / max(1 / bins**2, axes * costs.max() / SAFE_EXPONENT))
+
+    def blurred(stack: Floats) -> Floats:
+        for _ in range(axes):  # Each product moves the first axis to the end.
+            stack = stack.reshape(len(stack), bins, -1).swapaxes(1, 2) @ kernel
+        return stack.reshape(len(stack), -1)
+
+    targets = masses.reshape(len(masses), -1)
+    scalings, correction = np.ones_like(targets), np.ones_like(targets[:1])
+    centre = correction
+    for sweep in range(_MAX_SWEEPS):
+        reached = blurred(targets / blurred(scalings))
+        previous, centre = centre, correction * np.exp(shares @ np.log(reached))
+        scalings = centre / reached
+        correction = np.sqrt(correction * centre / blurred(correction))
+        # The changes do not fall steadily, so an early lull must not end it.
+        settled = np.abs(centre - previous).max() < _TOLERANCE / centre.size
+        if settled and sweep > 20 and sweep % 10 == 9:
+            return centre.reshape(masses.shape[1:])
+    raise SolverError("The barycentre did not converge. Use fewer bins.")
 
 
 def barycentre(copulas: Iterable[Any], *, weights: Any = None) -> Copula:
     """The Wasserstein barycentre of copulas: their average by moving mass, not by mixing it.
 
     It approximates the mass with the least weighted sum of squared Wasserstein-2 distances to
-    the copulas, by POT's debiased Sinkhorn iteration, and then makes its margins uniform.
+    the copulas, by the debiased Sinkhorn iteration, and then makes its margins uniform.
     The barycentre of identical copulas is that copula.
 
     Parameters
@@ -96,6 +108,7 @@ def barycentre(copulas: Iterable[Any], *, weights: Any = None) -> Copula:
             "barycentre needs one or more copulas on one grid, with the same bins on every "
             f"axis; got shapes [{listing(shapes)}]."
         )
+    check_bins(shapes[0][0], len(shapes[0]))
     for i, mass in enumerate(masses):
         if any(np.ptp(_margin(mass, axis)) > 1e-6 for axis in range(mass.ndim)):
             raise InputError(
