@@ -57,7 +57,7 @@ def _check_job(plan: Plan, n_series: int, n_clusters: int) -> None:
         )
     counts = [len(view.groups()) for view in views]
     cells = [prod(view.grid(0)) for view in views]
-    # A fixed formula: each barycentre sweeps a cells x cells kernel over its members.
+    # A fixed formula: finer grids need more sweeps, as well as longer ones.
     seconds = sum(
         count * (2e-3 * n_clusters + size**2 * (1e-7 * n_clusters + 1e-8 * n_series))
         for count, size in zip(counts, cells, strict=True)
