@@ -97,9 +97,10 @@ def commands(args):
             "pairs --out, 452 stocks": ["pairs", stocks, *out],
             "inspect, 452 stocks": ["inspect", stocks],
         }
-        works = [partial(run, COMMAND, *line) for line in lines.values()]
-        base, *times = race(partial(run, sys.executable, "-c", IMPORTS), *works, budget=150)
-    rows = [[name, taken, taken / base] for name, taken in zip(lines, times, strict=True)]
+        imports, rows = partial(run, sys.executable, "-c", IMPORTS), []
+        for name, line in lines.items():
+            base, taken = race(imports, partial(run, COMMAND, *line), budget=30)
+            rows.append([name, taken, taken / base])
     table(["command", "seconds", f"times `{IMPORTS}`"], rows)
 
 
