@@ -81,9 +81,10 @@ def shared_codes(
         yield pairs, Joined(*codes, a, b)
     rest = np.flatnonzero(~in_block)
     n_dates = np.zeros(len(i), int)
-    if not padded:
-        n_dates[rest] = [np.count_nonzero(x.present[i[k]] & y.present[j[k]]) for k in rest]
-    for alike in _groups(n_dates, rest):
+    n_dates[rest] = [np.count_nonzero(x.present[i[k]] & y.present[j[k]]) for k in rest]
+    # Padded batches go by length too, so that `gapless_parts` has few lengths to part them by.
+    by_length = _groups(n_dates, rest)
+    for alike in [np.concatenate(by_length)] if padded and by_length else by_length:
         for pairs in chunks(alike, x.codes[0].size):
             shared, each = x.present[i[pairs]] & y.present[j[pairs]], np.arange(len(pairs))
             codes = _codes_on(x, i[pairs], shared, kind), _codes_on(y, j[pairs], shared, kind)
