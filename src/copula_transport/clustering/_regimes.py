@@ -226,7 +226,7 @@ def _usable(cut: Panel, kept: Array) -> Panel:
             f"Not in the regimes, as empty or constant in many windows: {listing(names[~kept])}."
         )
     if lost.any():
-        first = [show_time(cut.time(position)[0]) for position in np.flatnonzero(lost)]
+        first = [show_time(cut.time(position)[0]) for position in np.flatnonzero(lost).tolist()]
         cut = cut.noting(
             f"No regime for windows with an empty or constant channel: {listing(first)}."
         )

@@ -277,7 +277,7 @@ def _floats(data: Any, owner: str) -> Floats:
     if isinstance(data, pd.Series) and data.hasnans:
         data = data.to_numpy(dtype=None if data.dtype.kind == "f" else object, na_value=np.nan)
     if np.ma.isMaskedArray(data):
-        data = data.astype(float).filled(np.nan)
+        data = np.ma.filled(data.astype(float), np.nan)
     try:
         array = np.asarray(data)
         if array.dtype.kind not in "biufO":

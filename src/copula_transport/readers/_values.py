@@ -74,11 +74,11 @@ def data_rows(table: Table, group: list[Column], axis: Axis | None, options: Opt
     else:
         keep = axis.codes >= 0
         last = np.flatnonzero(keep).max(initial=-1)
-        for row in np.flatnonzero(~keep & has_number):
+        for row in np.flatnonzero(~keep & has_number).tolist():
             text = group[0].text(row)
             # Below the data, a word in place of the date starts a total or a remark.
             if row < last or last < 0 or text[:1].isdigit() or is_date(text):
-                raise InputError(_no_time(table, group, int(row)))
+                raise InputError(_no_time(table, group, row))
     skipped = np.flatnonzero(~keep & (has_number | has_text))
     if len(skipped):
         firsts = [
