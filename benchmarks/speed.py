@@ -82,10 +82,7 @@ def commands(args):
         curves, out = f"{folder}/curves.csv", ("--out", f"{folder}/out")
         lines = {
             "--help": ["--help"],
-            "example": [
-                "example",
-                curves,
-            ],
+            "example": ["example", curves],
             "cluster --by inter": ["cluster", curves, "--by", "inter"],
             "cluster --by inter --out": ["cluster", curves, "--by", "inter", *out],
             "assign": ["assign", f"{folder}/out/model.npz", curves],

@@ -52,7 +52,8 @@ def cut(merges: Floats, k: int) -> Array:
     """Undo the last k - 1 merges. Cutting by height would give fewer clusters on ties."""
     in_order = merges.copy()
     in_order[:, 2] = np.arange(len(merges))
-    return fcluster(in_order, k, "maxclust").astype(int) - 1
+    # Not "maxclust", which in SciPy 1.13 can give fewer than k.
+    return fcluster(in_order, len(merges) - k, "distance").astype(int) - 1
 
 
 def canonical_order(distances: Floats) -> Array:

@@ -99,7 +99,8 @@ def _zone_name(zone: datetime.tzinfo) -> str | float:
 def _zoned_index(instants: Array, zone: str | float, name: Any) -> pd.Index:
     in_utc = pd.DatetimeIndex(instants, name=name).tz_localize("UTC")
     if isinstance(zone, str):
-        return in_utc.tz_convert(ZoneInfo(zone))
+        # ZoneInfo checks the name; pandas then picks its own library of zones.
+        return in_utc.tz_convert(ZoneInfo(zone).key)
     return in_utc.tz_convert(datetime.timezone(datetime.timedelta(seconds=zone)))
 
 

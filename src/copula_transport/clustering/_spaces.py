@@ -82,16 +82,14 @@ class InterSpace:
 
     def place(self, panel: Panel, n_jobs: int | None) -> "InterSpace":
         """Other series, as given by the user, treated as these were."""
-        fitted = self.series.calendar()[0].append(self.holidays)
-        if (
-            not panel.times
-            and fitted.dtype.kind == "i"
-            and (panel.lengths != fitted.max() + 1).any()
-        ):
-            raise InputError(
-                f"The new series have no times, so each needs the {fitted.max() + 1} rows of the "
-                "fitted ones: inter-dependence compares series over the same period."
-            )
+        fitted = self.series.calendar()[0]
+        if not panel.times and fitted.dtype.kind == "i":
+            rows = max([fitted.max(), *self.holidays]) + 1
+            if (panel.lengths != rows).any():
+                raise InputError(
+                    f"The new series have no times, so each needs the {rows} rows of the "
+                    "fitted ones: inter-dependence compares series over the same period."
+                )
         series = without_rows(timed(check_usable(panel)), self.holidays)
         plan_changes(series, Resolved(self.kind))
         if self.market is not None:
