@@ -156,7 +156,10 @@ class _Source:
                 skip_blank_lines=self.width > 1,
                 **settings,
             )
-        return frame.astype({j: "category" for j, kind in types.items() if kind == "object"})
+        for j in set(types).difference(floats):
+            # Not astype: pandas 3 would first copy every cell into an Arrow string.
+            frame[j] = pd.Categorical.from_codes(*pd.factorize(frame[j].to_numpy(), sort=True))
+        return frame
 
     def _widen(self, error: Exception) -> None:
         """Make room for a longer row. Whether it is a remark or a fault is judged later."""
