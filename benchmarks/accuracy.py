@@ -115,7 +115,7 @@ def embedding(args):
 
 
 def other_sets(args):
-    """Sets that ship with aeon. The peers need equal lengths, so theirs are resampled."""
+    """Sets that aeon loads. The peers need equal lengths, so theirs are resampled."""
     from aeon.datasets import load_classification
 
     names = ("JapaneseVowels", "PickupGestureWiimoteZ", "GunPoint", "ArrowHead", "OSULeaf")
