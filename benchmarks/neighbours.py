@@ -11,8 +11,8 @@ from time import perf_counter
 import numpy as np
 
 import copula_transport as ct
-from copula_transport.clustering._neighbours import _search
-from copula_transport.clustering._spaces import intra_space
+from copula_transport.cluster._spaces import intra_space
+from copula_transport.intra._neighbours import _search
 
 
 def collections(folder):

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from copula_transport.cli._options import add_run_options, emit, job
-from copula_transport.pairwise._tiles import fill_matrix
+from copula_transport.parallel._tiles import fill_matrix
 
 POINTS = np.random.default_rng(0).normal(size=(23, 3))
 
@@ -47,7 +47,7 @@ def matrix(points=POINTS, *, power=1, log=None, pause=0, n_jobs=2, **options):
 
 def die_during_task(number):
     """Run on a Dask worker: it is killed outright once it has begun so many more tasks."""
-    from copula_transport.pairwise import _dask
+    from copula_transport.parallel import _dask
 
     begun, call = itertools.count(1), _dask.call
 
@@ -97,7 +97,7 @@ if __name__ == "__main__":
     import tiled
 
     from copula_transport.cli import _main
-    from copula_transport.pairwise import _checkpoint
+    from copula_transport.parallel import _checkpoint
 
     _checkpoint.SLOW_SECONDS = 0.1
     _main.commands = lambda: {"tiled": tiled}

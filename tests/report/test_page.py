@@ -12,7 +12,7 @@ import pytest
 
 import copula_transport as ct
 from copula_transport.cli._main import build_parser, main
-from copula_transport.clustering import _solution
+from copula_transport.cluster import _solution
 from copula_transport.report import _pairs_page, _pictures
 from copula_transport.report._clusters import cluster_results
 from copula_transport.report._html import column, command_line

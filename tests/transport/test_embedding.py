@@ -4,7 +4,7 @@ from scipy.sparse.csgraph import laplacian
 
 import copula_transport as ct
 from copula_transport.copulas._batch import Batch
-from copula_transport.dependence._intra_views import Plan
+from copula_transport.intra._views import Plan
 from copula_transport.transport._embedding import embed, embedded_distances
 
 

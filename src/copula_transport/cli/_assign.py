@@ -22,8 +22,8 @@ from ._input import add_input_options, load_panel
 from ._options import add_run_options, emit, job
 
 if TYPE_CHECKING:
-    from ..clustering._estimator import CopulaClustering
-    from ..panel._panel import Panel
+    from ..cluster._estimator import CopulaClustering
+    from ..data._panel import Panel
 
 SUMMARY = "put new series into the clusters of a saved model"
 _MOST_SHOWN = 30
@@ -38,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Open the model, read the series, and write where each belongs."""
-    from ..clustering._store import load_model, model_file
+    from ..cluster._store import load_model, model_file
     from ..report._files import write_csv, write_run
 
     # Named as a file, so that --out refuses to replace it.
@@ -72,9 +72,9 @@ def _suited(panel: "Panel", model: "CopulaClustering") -> "Panel":
     """The usable series on the model's channels, with a note of all that changes."""
     from dataclasses import replace
 
-    from ..panel._changes import DESCRIPTIONS
-    from ..panel._convert import with_channels
-    from ..panel._usable import check_usable, leave_out_unusable
+    from ..data._convert import with_channels
+    from ..prepare._changes import DESCRIPTIONS
+    from ..prepare._usable import check_usable, leave_out_unusable
 
     extra = [channel for channel in panel.channels if channel not in model.channels_]
     if extra and set(model.channels_) <= set(panel.channels) and not isinstance(extra[0], int):

@@ -21,7 +21,7 @@ from ._input import add_input_options, load_panel
 from ._options import add_run_options, count_or_auto, emit, job
 
 if TYPE_CHECKING:
-    from ..clustering._estimator import CopulaClustering
+    from ..cluster._estimator import CopulaClustering
 
 SUMMARY = "group series by how they move"
 
@@ -85,9 +85,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     """Read, cluster, and write the results."""
     with job(args) as folder:
-        from ..clustering._settings import Settings
-        from ..clustering._stability import is_cheap
-        from ..panel._usable import leave_out_disjoint, leave_out_unusable
+        from ..cluster._settings import Settings
+        from ..cluster._stability import is_cheap
+        from ..prepare._usable import leave_out_disjoint, leave_out_unusable
         from ..report._clusters import cluster_results, summary, write_clusters
 
         panel = load_panel(args)
@@ -110,7 +110,7 @@ def run(args: Namespace) -> None:
 
 
 def _model(args: Namespace) -> "CopulaClustering":
-    from ..clustering._estimator import CopulaClustering
+    from ..cluster._estimator import CopulaClustering
     from ..copulas._views import DEFAULT_VIEWS
 
     groups = [DEFAULT_VIEWS if name == "default" else [name] for name in args.views or []]

@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import pandas as pd
 
-    from ..panel._simulate import simulate_cds
+    from ..data._simulate import simulate_cds
     from ..report._files import write_csv
 
     panel, path = simulate_cds(), args.path

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ..panel._panel import Panel
+    from ..data._panel import Panel
 
 _SEVERAL: dict[str, Any] = {"action": "append", "metavar": "NAME"}
 _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
@@ -87,6 +87,6 @@ def input_settings(args: Namespace) -> dict[str, Any]:
 
 def load_panel(args: Namespace) -> "Panel":
     """Read the input that the options describe."""
-    from ..readers._read import read
+    from ..io._read import read
 
     return read(args.paths, **input_settings(args))

@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..panel._inspect import inspect
+    from ..prepare._inspect import inspect
 
     result = inspect(load_panel(args))
     emit(args, result.summary(every=args.all), result.to_dict())

@@ -60,8 +60,8 @@ def job(args: argparse.Namespace) -> Iterator[Path | None]:
         # The folder comes first, so that a refusal does not wait for the imports.
         folder = out and stack.enter_context(output_folder(out, inputs=_input_paths(args)))
 
-        from ..pairwise._checkpoint import checkpoint
-        from ..pairwise._progress import progress
+        from ..parallel._checkpoint import checkpoint
+        from ..parallel._progress import progress
 
         if out:
             stack.enter_context(checkpoint(checkpoint_folder(out), only_slow=True))

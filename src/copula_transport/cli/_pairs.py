@@ -22,7 +22,7 @@ from ._options import add_run_options, emit, job
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ..panel._panel import Panel
+    from ..data._panel import Panel
 
 SUMMARY = "measure and test the dependence of every pair of series"
 
@@ -84,8 +84,8 @@ def run(args: argparse.Namespace) -> None:
         from dataclasses import replace
 
         from ..copulas._empirical import check_bins
-        from ..dependence._pair_table import pair_table
-        from ..panel._usable import leave_out_unusable
+        from ..inference._pair_table import pair_table
+        from ..prepare._usable import leave_out_unusable
         from ..report._files import write_csv, write_run
 
         options = {name: getattr(args, name) for name in ("targets", "forget", "transform", "fdr")}

@@ -22,8 +22,8 @@ from ._input import add_input_options, load_panel
 from ._options import add_run_options, count_or_auto, emit, job
 
 if TYPE_CHECKING:
-    from ..clustering._periods import PeriodComparison
-    from ..panel._panel import Panel
+    from ..data._panel import Panel
+    from ..temporal._periods import PeriodComparison
 
 SUMMARY = "find regimes and change points of dependence over time"
 
@@ -107,10 +107,10 @@ def run(args: Namespace) -> None:
     if args.split_at is None and (args.by, args.clusters) != ("auto", "auto"):
         raise InputError("--by and --clusters apply to --split DATE. For regimes, use -k.")
     with job(args) as folder:
-        from ..clustering._regimes import regimes
-        from ..dependence._rolling import rolling_tdc
-        from ..panel._usable import leave_out_unusable
+        from ..prepare._usable import leave_out_unusable
         from ..report._regimes import regime_results, summary, write_regimes
+        from ..temporal._regimes import regimes
+        from ..temporal._rolling import rolling_tdc
 
         panel = leave_out_unusable(load_panel(args))
         moves = _moves(args, panel)
@@ -143,7 +143,7 @@ def run(args: Namespace) -> None:
 
 
 def _moves(args: Namespace, panel: "Panel") -> "PeriodComparison | None":
-    from ..clustering._periods import compare_periods
+    from ..temporal._periods import compare_periods
 
     if args.split_at is None:
         return None

@@ -7,9 +7,10 @@ import numpy as np
 
 from .._errors import InputError, LimitError, check_count
 from .._types import Array, Floats
-from ..panel._convert import from_series
-from ..panel._panel import MIN_ROWS, Panel
-from ..panel._usable import check_usable
+from ..data._collection import MIN_ROWS
+from ..data._convert import from_series
+from ..data._panel import Panel
+from ..prepare._usable import check_usable
 from ._counting import joint_mass
 from ._ranks import rank_codes
 

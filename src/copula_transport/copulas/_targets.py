@@ -11,8 +11,8 @@ import pandas as pd
 
 from .._errors import InputError, check_choice, listing
 from .._types import Array, Floats
-from ..panel._convert import from_series
-from ..panel._usable import check_usable
+from ..data._convert import from_series
+from ..prepare._usable import check_usable
 from ._counting import paired_copulas
 from ._empirical import Copula, check_bins, complete_codes
 from ._families import FAMILIES, cell_masses, family_mass

@@ -8,7 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from ..copulas._targets import DEFAULT_TARGETS
-from ..dependence._tdc_matrix import tdc_matrix
+from ..inter._tdc_matrix import tdc_matrix
 
 __all__ = ["TDCDistance"]
 

@@ -8,8 +8,8 @@ from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
 
 from .._types import Array, Floats
-from ..clustering._algorithms import LINKAGES, cut, tree
-from ..clustering._estimator import CopulaClustering
+from ..cluster._algorithms import LINKAGES, cut, tree
+from ..cluster._estimator import CopulaClustering
 
 _SMALL = 50
 

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
 from .._types import Array, Floats
-from ..clustering._choose_k import SIGNIFICANCE
+from ..cluster._choose_k import SIGNIFICANCE
 from ._arrange import plane
 from ._frame import Frame, padded, ticks
 from ._pictures import Picture

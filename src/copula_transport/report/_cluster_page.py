@@ -7,9 +7,9 @@ import numpy as np
 
 from .._errors import titled
 from .._types import Array
-from ..clustering._choose_k import SIGNIFICANCE
-from ..clustering._estimator import CopulaClustering
-from ..panel._panel import Panel
+from ..cluster._choose_k import SIGNIFICANCE
+from ..cluster._estimator import CopulaClustering
+from ..data._panel import Panel
 from ..transport._barycentre import barycentre_mass
 from . import _pictures
 from ._arrange import arrange, landmark_labels, runs, spread_sample

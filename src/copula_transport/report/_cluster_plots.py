@@ -12,9 +12,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._errors import InputError, LimitError, check_count, titled
 from .._types import Array, Floats
-from ..clustering._estimator import CopulaClustering
-from ..clustering._explain import Explanation
-from ..dependence._tdc_matrix import TDCMatrix
+from ..cluster._estimator import CopulaClustering
+from ..cluster._explain import Explanation
+from ..inter._tdc_matrix import TDCMatrix
 from ._arrange import Tree, arrange, landmark_labels, runs
 from ._drawing import axes_or_new, colour_map, density_scale, inset_copula, name_ticks
 from ._style import INK, NEARNESS, colour, distance_range, shortened

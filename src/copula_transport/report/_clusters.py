@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..clustering._estimator import CopulaClustering
-from ..clustering._explain import Explanation
-from ..clustering._stability import UNSTABLE, Stability
-from ..clustering._summary import as_text, describe, finding
-from ..panel._panel import Panel
+from ..cluster._estimator import CopulaClustering
+from ..cluster._explain import Explanation
+from ..cluster._stability import UNSTABLE, Stability
+from ..cluster._summary import as_text, describe, finding
+from ..data._panel import Panel
 from ._files import write_csv, write_run
 
 

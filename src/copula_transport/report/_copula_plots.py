@@ -12,8 +12,8 @@ from .._types import Floats
 from ..copulas._counting import paired_copulas
 from ..copulas._targets import Target
 from ..copulas._ties import sides
-from ..dependence._stacked import Stacked
-from ..dependence._tdc import TDCResult, tdc
+from ..inter._stacked import Stacked
+from ..inter._tdc import TDCResult, tdc
 from ..transport._emd import cell_centres, emd
 from ..transport._points import _exact_plan, as_mass, ground_costs
 from ._drawing import axes_or_new, colour_map, density_scale, draw_copula, inset_copula

@@ -16,7 +16,7 @@ import pandas as pd
 
 from .. import __version__
 from .._atomic import atomic_write as atomic_write
-from ..panel._panel import Panel
+from ..data._panel import Panel
 
 RUN_FORMAT_VERSION = 1
 

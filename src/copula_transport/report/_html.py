@@ -12,7 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from .. import __version__
 from .._atomic import atomic_write
-from ..panel._panel import Panel, distinct_times
+from ..data._panel import Panel
+from ..data._times import distinct_times
 from ._style import DIVERGING, colour, shortened
 
 # These change how a run is carried out, never its result.

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..clustering._estimator import CopulaClustering
-from ..panel._panel import Panel
+from ..cluster._estimator import CopulaClustering
+from ..data._panel import Panel
 from ._cluster_page import cluster_content
 from ._html import write_page
 from ._pairs_page import pairs_content

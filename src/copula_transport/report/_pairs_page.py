@@ -8,9 +8,10 @@ import pandas as pd
 from .._types import Array, Floats
 from ..copulas._counting import paired_copulas
 from ..copulas._empirical import check_bins
-from ..dependence._shared_rows import pair_codes
-from ..panel._changes import plan_changes
-from ..panel._panel import MIN_ROWS, Panel
+from ..data._collection import MIN_ROWS
+from ..data._panel import Panel
+from ..inter._shared_rows import pair_codes
+from ..prepare._changes import plan_changes
 from . import _pictures
 from ._arrange import arrange, spread_sample
 from ._charts import against_correlation

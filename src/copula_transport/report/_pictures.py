@@ -15,7 +15,7 @@ from PIL import Image, ImageColor
 
 from .._errors import titled
 from .._types import Array, Floats
-from ..panel._panel import Panel
+from ..data._panel import Panel
 from ._arrange import Tree
 from ._style import DIVERGING, NO_VALUE, colour, density, density_range, shortened
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..clustering._periods import PeriodComparison
-from ..clustering._regimes import Regimes
-from ..dependence._rolling import RollingTDC
-from ..panel._panel import Panel
+from ..data._panel import Panel
+from ..temporal._periods import PeriodComparison
+from ..temporal._regimes import Regimes
+from ..temporal._rolling import RollingTDC
 from ._files import write_csv, write_run
 from ._timeline import plot_regimes
 

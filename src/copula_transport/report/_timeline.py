@@ -8,8 +8,8 @@ import pandas as pd
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from ..clustering._regimes import Regimes
-    from ..dependence._rolling import RollingTDC
+    from ..temporal._regimes import Regimes
+    from ..temporal._rolling import RollingTDC
 
 _MOST_TEXT_TICKS = 6
 

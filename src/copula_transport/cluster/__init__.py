@@ -1,0 +1,1 @@
+"""Clusters: their number, stability, explanation and storage."""

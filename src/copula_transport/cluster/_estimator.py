@@ -1,0 +1,284 @@
+"""The scikit-learn estimator."""
+
+import os
+from collections.abc import Hashable, Mapping, Sequence
+from html import escape
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from .._errors import InputError, check_count
+from .._types import Array, Floats
+from ..data._convert import with_channels
+from ..data._panel import Panel
+from ..parallel._workers import one_blas_thread
+from ._agreement import agreement, known_labels
+from ._algorithms import LINKAGES, canonical_order, medoids, silhouettes, tree
+from ._choose_k import evidence_for_k
+from ._explain import Explanation, explain
+from ._findings import findings
+from ._graph import nearest
+from ._outliers import NEIGHBOURS, are_outliers
+from ._settings import Settings
+from ._solution import Solution, distance_blocks, solve, vote
+from ._spaces import IntraSpace, Space
+from ._stability import Stability, stability
+from ._summary import as_text, describe
+
+
+class CopulaClustering(ClusterMixin, BaseEstimator):
+    """Cluster series by how their channels move (intra) or how they move together (inter).
+
+    Nothing is random: the same series give the same clusters, with the same numbers, in any
+    order and on any number of workers. Printing a fitted model summarises its clusters;
+    `stability`, `agreement` and `explain` say how far to trust them and what they mean.
+
+    Parameters
+    ----------
+    n_clusters : int or "auto"
+        "auto" gives one cluster when there is no clear structure.
+    by : {"auto", "intra", "inter"}
+        "auto" is inter for one-channel series that share a time axis, and intra otherwise.
+    views, bins, method, weights
+        As in `distance_matrix`. Only ``bins`` applies to inter.
+    transform : {"auto", "none", "diff", "log"}
+        See `take_changes`. "auto" turns prices and spreads into changes.
+    algorithm : {"auto", "spectral", "ward", "average", "complete", "single", "kmedoids", "kmeans"}
+        "auto" is spectral; Ward for tiny or far-apart clusters; average linkage once the market
+        is removed. "kmeans" uses Wasserstein barycentres.
+    remove_market : bool
+        For inter: first remove the factor that all series share.
+    signed : bool
+        For inter: whether opposite movers are far apart.
+    n_jobs : int
+        Threads to use; -1 is all cores.
+
+    Attributes
+    ----------
+    labels_ : ndarray
+        The cluster of each series. Cluster 0 is the largest.
+    n_clusters_, by_, transform_, method_, algorithm_
+        What "auto" came to.
+    weights_ : dict
+        Each view's share of the weight; empty for inter.
+    members_ : DataFrame
+        By series name: ``cluster``, ``silhouette``, ``outlier`` and ``medoid``.
+    names_, channels_, medoids_, outliers_ : list
+        Names. ``medoids_`` holds the most central series of each cluster.
+    distances_ : DataFrame
+        Between all series or, past 2,000, between that many landmarks.
+    notes_ : tuple of str
+        What was done to the data, and what to know before relying on the result.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> model = ct.CopulaClustering(by="inter").fit(ct.simulate_cds())
+    >>> model.n_clusters_, model.transform_
+    (3, 'log')
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | str = "auto",
+        *,
+        by: str = "auto",
+        views: str | Sequence[str] | None = None,
+        bins: int | None = None,
+        transform: str | None = "auto",
+        method: str = "auto",
+        weights: str | Mapping[str, float] = "learn",
+        algorithm: str = "auto",
+        remove_market: bool = False,
+        signed: bool = True,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.by = by
+        self.views = views
+        self.bins = bins
+        self.transform = transform
+        self.method = method
+        self.weights = weights
+        self.algorithm = algorithm
+        self.remove_market = remove_market
+        self.signed = signed
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Tags:
+        return collection_tags(super().__sklearn_tags__())
+
+    def __str__(self) -> str:
+        return as_text(describe(self)) if hasattr(self, "labels_") else repr(self)
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        """A notebook shows the clusters above scikit-learn's diagram of the parameters."""
+        bundle = super()._repr_mimebundle_(**options)
+        if hasattr(self, "labels_"):
+            bundle["text/plain"] = f"{self!r}\n{self}"
+            bundle["text/html"] = f"<pre>{escape(str(self))}</pre>{bundle.get('text/html', '')}"
+        return bundle
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Cluster a collection of series (see `as_panel`). ``y`` is ignored."""
+        settings = Settings(**self.get_params())
+        panel, by = settings.load(X)
+        with one_blas_thread():
+            space, levels = settings.space(panel, by)
+            solution = solve(space, self.n_clusters, self.algorithm, self.n_jobs)
+            notes = (*levels.notes, *findings(solution, levels, space))
+            self._adopt(space, solution, panel.names, panel.channels, notes, levels)
+        return self
+
+    def _adopt(
+        self,
+        space: Space,
+        solution: Solution,
+        names: list[Hashable],
+        channels: list[Hashable],
+        notes: tuple[str, ...],
+        levels: Panel | None,
+    ) -> None:
+        """Set the fitted attributes. ``levels`` is None in a model that was loaded."""
+        self._space, self._solution, self._levels = space, solution, levels
+        self.names_, self.channels_, self.notes_ = list(names), list(channels), notes
+        self.n_features_in_ = len(channels)
+        self.labels_, self.algorithm_ = solution.labels, solution.algorithm
+        self.n_clusters_ = int(solution.labels.max()) + 1
+        self.transform_ = space.kind
+        self.by_, self.method_, self.weights_ = "inter", "exact", {}
+        if isinstance(space, IntraSpace):
+            self.by_, self.method_ = "intra", space.metric.method
+            self.weights_ = dict(space.metric.weights.shares)
+        index, landmarks = pd.Index(names, tupleize_cols=False, name="series"), solution.landmarks
+        self.distances_ = pd.DataFrame(
+            solution.distances, index[landmarks], index[landmarks].rename(None), copy=False
+        )
+        central = landmarks[medoids(solution.distances, solution.labels[landmarks])]
+        outlying = are_outliers(solution.isolation)
+        self.medoids_, self.outliers_ = list(index[central]), list(index[outlying])
+        self.members_ = pd.DataFrame(
+            {
+                "cluster": solution.labels,
+                "silhouette": solution.silhouettes,
+                "outlier": outlying,
+                "medoid": np.isin(np.arange(len(index)), central),
+            },
+            index,
+        )
+
+    def predict(self, X: Any) -> Array:
+        """The cluster of each new series, by a vote of its nearest fitted ones."""
+        return self.assign(X)["cluster"].to_numpy(copy=True)
+
+    def assign(self, X: Any) -> pd.DataFrame:
+        """For each new series: its ``cluster``, ``silhouette``, ``nearest`` and ``distance``."""
+        check_is_fitted(self)
+        panel = with_channels(X, self.channels_)
+        new, landmarks = self._space.place(panel, self.n_jobs), self._solution.landmarks
+        known, parts = self.labels_[landmarks], []
+        reference = self._space.take(landmarks)
+        for _, block in distance_blocks(new, np.arange(len(new)), reference, self.n_jobs):
+            neighbours, gaps = nearest(block, NEIGHBOURS)
+            labels = vote(known[neighbours], gaps)
+            columns = {
+                "cluster": labels,
+                "silhouette": silhouettes(block, known, labels),
+                "nearest": self.distances_.index[neighbours[:, 0]],
+                "distance": gaps[:, 0],
+            }
+            parts.append(pd.DataFrame(columns))
+        return pd.concat(parts).set_axis(pd.Index(panel.names, tupleize_cols=False, name="series"))
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean silhouette of new series in the fitted clusters."""
+        return float(self.assign(X)["silhouette"].mean())
+
+    def evidence(self) -> pd.DataFrame:
+        """For each k: the ``eigengap``, ``silhouette`` and ``p_value`` against one group."""
+        check_is_fitted(self)
+        if self._solution.evidence is not None:
+            return self._solution.evidence
+        order = canonical_order(self._solution.distances)
+        return evidence_for_k(self._solution.distances[np.ix_(order, order)])
+
+    def linkage(self) -> Floats:
+        """SciPy's linkage matrix of ``distances_``: the fitted linkage if any, else Ward's."""
+        check_is_fitted(self)
+        if len(self.distances_) < 2:
+            raise InputError("A dendrogram needs at least two series.")
+        return tree(
+            self._solution.distances, self.algorithm_ if self.algorithm_ in LINKAGES else "ward"
+        )
+
+    def stability(self, *, n_resamples: int = 20, rng: Any = 0) -> Stability:
+        """How well each cluster and series survives block resampling, halves and dropped series.
+
+        Each run keeps the fitted k, weights and algorithm. All runs together cost about as much
+        as ``n_resamples`` fits.
+
+        Parameters
+        ----------
+        n_resamples : int
+            The runs of resampling, and of dropping.
+        rng : int or numpy.random.Generator
+        """
+        levels, count = self._series("test its stability"), check_count("n_resamples", n_resamples)
+        with one_blas_thread():
+            return stability(self._space, self._solution, levels, count, rng, self.n_jobs)
+
+    def explain(self, *, top: int = 3) -> Explanation:
+        """Each cluster's medoid, and the ``top`` copulas that set it apart, with their centres."""
+        levels = self._series("explain its clusters")
+        return explain(self._space, self._solution, levels, self.medoids_, check_count("top", top))
+
+    def agreement(self, labels: Any = None) -> pd.DataFrame:
+        """The ``ari`` and ``ami`` with a clustering of Pearson correlations, and with labels.
+
+        Parameters
+        ----------
+        labels : list, dict or Series, optional
+            Known classes, in the order of the series or by their names. By default, those of
+            the fitted panel. Series without one are not counted.
+        """
+        check_is_fitted(self)
+        if labels is None:
+            labels = self._series("be compared with correlation").labels
+            labels = labels if labels is not None and labels.count() > 1 else None
+        known = None if labels is None else known_labels(labels, self.names_)
+        return agreement(self._space, self._solution, self._levels, known)
+
+    def neighbours(self, series: Any, *, count: int = 5) -> pd.DataFrame:
+        """The ``count`` fitted series nearest to one series, given by name or as data."""
+        from ..intra._neighbours import neighbours
+
+        check_is_fitted(self)
+        return neighbours(self, series, count)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model to a versioned ``.npz`` file without pickle, for `load_model`."""
+        from ._store import save_model
+
+        check_is_fitted(self)
+        save_model(self, path)
+
+    def _series(self, purpose: str) -> Panel:
+        check_is_fitted(self)
+        if self._levels is None:
+            raise InputError(
+                f"A loaded model cannot {purpose}, since its file does not hold the original "
+                "series. Fit it on them again. It can still predict, assign and find neighbours."
+            )
+        return self._levels
+
+
+def collection_tags(tags: Tags) -> Tags:
+    """Declare that the input is a collection of series, not a table of features."""
+    tags.input_tags.three_d_array = True
+    tags.input_tags.two_d_array = False
+    tags.input_tags.allow_nan = True
+    return tags

@@ -1,0 +1,215 @@
+"""Whether the same clusters come back from perturbed data."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import adjusted_rand_score
+
+from .._types import Array, Floats
+from ..data._panel import Panel
+from ..parallel._progress import progress_bar
+from ._algorithms import canonical_order
+from ._graph import nearest
+from ._outliers import NEIGHBOURS, are_outliers
+from ._perturb import Perturber, half, random_blocks
+from ._solution import Solution, cluster_matrix, vote
+from ._spaces import IntraSpace, Space
+
+TESTS = ("resampling", "halves", "dropping")
+STABLE, UNSTABLE = 0.85, 0.7
+_DROPPED_SHARE = 0.2
+_UNSCORED = -1
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Stability:
+    """The result of `CopulaClustering.stability`. What could not be tested is NaN.
+
+    Attributes
+    ----------
+    clusters : DataFrame
+        For each cluster and test, its mean Jaccard similarity with its best match in each run.
+    series : DataFrame
+        For each series and test, the share of runs in which it stays with its cluster.
+    overall : dict
+        For each test, the mean ARI of the runs with the fitted clusters.
+    between_halves : float
+        The ARI of the first half's clusters with the second's. These share no data, so unlike
+        the other figures it is near 0 for clusters that are mere noise.
+    notes : tuple of str
+        What was left out of the tests.
+    """
+
+    clusters: pd.DataFrame
+    series: pd.DataFrame
+    overall: dict[str, float]
+    between_halves: float
+    notes: tuple[str, ...]
+
+    @property
+    def verdicts(self) -> pd.Series:
+        """For each cluster "stable", "doubtful", "unstable" or "untested".
+
+        It goes by the lower of resampling and dropping: from 0.85, from 0.7, and below. Halves
+        answer another question, whether the clusters last.
+        """
+        lowest = self.clusters[["resampling", "dropping"]].min(axis=1, skipna=False)
+        cases = [lowest >= STABLE, lowest >= UNSTABLE, lowest < UNSTABLE]
+        words = np.select(cases, ["stable", "doubtful", "unstable"], "untested")
+        return pd.Series(words, lowest.index, name="verdict")
+
+    def __repr__(self) -> str:
+        overall = ", ".join(f"{test} {ari:.2f}" for test, ari in self.overall.items())
+        lines = [
+            self.clusters.join(self.verdicts).to_string(float_format="{:.2f}".format),
+            f"ARI with the fitted clusters: {overall}. Between halves: {self.between_halves:.2f}.",
+        ]
+        return "\n".join([*lines, *self.notes])
+
+    def _repr_html_(self) -> str:
+        table = self.clusters.join(self.verdicts).to_html(float_format="{:.2f}".format)
+        rest = repr(self).splitlines()[-1 - len(self.notes) :]
+        return table + "".join(f"<p>{line}</p>" for line in rest)
+
+
+def stability(
+    space: Space,
+    solution: Solution,
+    levels: Panel,
+    n_resamples: int,
+    rng: Any,
+    n_jobs: int | None,
+) -> Stability:
+    """Cluster the landmarks again under each perturbation, with the fitted k and algorithm."""
+    landmarks = solution.landmarks
+    labels, k = solution.labels[landmarks], int(solution.labels.max()) + 1
+    runs: dict[str, list[Array]] = {test: [] for test in TESTS}
+    notes = []
+    if k == 1:
+        runs = {test: [labels, labels] for test in TESTS}
+        notes.append("A single cluster cannot change, so these figures say nothing.")
+    else:
+        core = space.take(landmarks), solution, levels.take(landmarks)
+        with progress_bar("Stability", 2 * n_resamples + 2) as advance:
+            for test, found in _runs(*core, n_resamples, np.random.default_rng(rng), n_jobs):
+                runs[test].append(found)
+                advance()
+        notes += _omissions(runs, len(solution.labels))
+    scores = {test: [_compare(labels, found, k) for found in runs[test]] for test in TESTS}
+    clusters, series, overall = (
+        {test: pd.DataFrame([run[part] for run in scores[test]]).mean() for test in TESTS}
+        for part in range(3)
+    )
+    return Stability(
+        pd.DataFrame(clusters).rename_axis("cluster"),
+        _by_name(pd.DataFrame(series), landmarks, levels.names),
+        {test: float(ari.iloc[0]) for test, ari in overall.items()},
+        _ari(*runs["halves"]),
+        tuple(notes),
+    )
+
+
+def is_cheap(space: Space, solution: Solution, levels: Panel) -> bool:
+    """Whether the default tests take about two seconds or less, by a rule on the size alone."""
+    n, rows = len(space), float(levels.lengths.mean())
+    pairs = n * (n - 1) / 2
+    if isinstance(space, IntraSpace):
+        plan = space.metric.plan
+        copulas = sum(part.shape[1] for part in space.features.parts.values())
+        seconds = n * copulas * (rows + 500) * 3e-9 + pairs * copulas * 4e-10
+        if space.metric.exact:
+            seconds += pairs * sum(plan.view(view).seconds(int(rows)) for view in plan.views)
+    else:
+        seconds = pairs * len(levels.channels) * (3e-5 + 3e-9 * rows)
+    return seconds + pairs * (1e-4 if solution.algorithm == "kmeans" else 1e-6) <= 0.1
+
+
+def _runs(
+    space: Space,
+    solution: Solution,
+    levels: Panel,
+    n_resamples: int,
+    rng: np.random.Generator,
+    n_jobs: int | None,
+) -> Iterator[tuple[str, Array]]:
+    labels = solution.labels[solution.landmarks]
+    # As in the fit: with an automatic k, outliers join a cluster only afterwards.
+    aside = are_outliers(solution.isolation[solution.landmarks]) & (solution.evidence is not None)
+
+    def clustered(positions: Array, part: Space, distances: Floats) -> Array:
+        found, k = np.full(len(labels), _UNSCORED), int(labels.max()) + 1
+        main, late = np.flatnonzero(~aside[positions]), np.flatnonzero(aside[positions])
+        if len(main) > k:
+            among = distances[np.ix_(main, main)]
+            found[positions[main]] = own = cluster_matrix(
+                part.take(main), among, k, solution.algorithm, np.ones(len(main)), n_jobs
+            )[0]
+            if len(late):
+                neighbours, gaps = nearest(distances[np.ix_(late, main)], NEIGHBOURS)
+                found[positions[late]] = vote(own[neighbours], gaps)
+        return found
+
+    perturber, order = Perturber(space, levels, n_jobs), canonical_order(solution.distances)
+    for which in range(2):
+        yield "halves", clustered(*perturber.distances(partial(half, which), contiguous=True))
+    for _ in range(n_resamples):
+        rows = partial(random_blocks, int(rng.integers(2**63)))
+        yield "resampling", clustered(*perturber.distances(rows, contiguous=False))
+        kept = _survivors(labels, rng.permutation(order))
+        yield "dropping", clustered(kept, space.take(kept), solution.distances[np.ix_(kept, kept)])
+
+
+def _survivors(labels: Array, shuffled: Array) -> Array:
+    """All but a fifth of the series. No cluster is emptied: k would then force a false split."""
+    firsts = np.unique(labels[shuffled], return_index=True)[1]
+    dropped = np.delete(shuffled, firsts)[::-1][: max(round(_DROPPED_SHARE * len(labels)), 1)]
+    return np.setdiff1d(shuffled, dropped)
+
+
+def _compare(labels: Array, found: Array, k: int) -> tuple[Floats, Floats, list[float]]:
+    """Each cluster's best Jaccard similarity, whether each series stays, and the ARI."""
+    scored = found != _UNSCORED
+    shared = np.bincount(labels[scored] * k + found[scored], minlength=k * k).reshape(k, k)
+    sizes = shared.sum(axis=1)
+    jaccard = shared / np.maximum(sizes[:, None] + shared.sum(axis=0) - shared, 1)
+    # Matches are one to one, so of two clusters that merge only one has stayed.
+    match = linear_sum_assignment(jaccard, maximize=True)[1]
+    return (
+        np.where(sizes > 0, jaccard.max(axis=1), np.nan),
+        np.where(scored, found == match[labels], np.nan),
+        [_ari(labels, found)],
+    )
+
+
+def _ari(a: Array, b: Array) -> float:
+    both = (a != _UNSCORED) & (b != _UNSCORED)
+    a, b = a[both], b[both]
+    if len(a) < 2:
+        return np.nan
+    # Most runs repeat the clusters, and scoring one takes longer than clustering a few series.
+    same = len(set(zip(a, b, strict=True))) == len(set(a)) == len(set(b))
+    return 1.0 if same else float(adjusted_rand_score(a, b))
+
+
+def _omissions(runs: dict[str, list[Array]], n_series: int) -> Iterator[str]:
+    n_tested = len(runs["halves"][0])
+    if n_tested < n_series:
+        yield f"Stability was tested on the {n_tested:,} landmark series only."
+    for test, found in runs.items():
+        missed = np.array(found) == _UNSCORED
+        void = missed.all(axis=1)
+        if void.any():
+            yield f"Too few series or rows for {void.sum()} of the {len(void)} runs of {test}."
+        if test != "dropping" and missed[~void].any():
+            count = missed[~void].any(axis=0).sum()
+            yield f"{count:,} series had too few usable rows for some runs of {test}."
+
+
+def _by_name(table: pd.DataFrame, landmarks: Array, names: Sequence[Hashable]) -> pd.DataFrame:
+    index = pd.Index(names, tupleize_cols=False, name="series")
+    return table.set_axis(landmarks).reindex(range(len(names))).set_axis(index)

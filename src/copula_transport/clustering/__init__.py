@@ -1,1 +1,0 @@
-"""Algorithms, the choice of k, stability, explanations and the estimator."""

@@ -1,0 +1,1 @@
+"""Labelled series, and notes on them."""

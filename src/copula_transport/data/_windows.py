@@ -1,0 +1,164 @@
+"""The step that cuts long recordings into windows, which remember their source and start."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._errors import InputError, LimitError, check_count, listing
+from .._types import Array
+from ._collection import MIN_ROWS, C, check_cells
+from ._notes import Note
+from ._times import show_time, to_duration
+
+MAX_WINDOWS = 1_000_000
+_CALENDAR = re.compile(r"(\d{1,4}) ?(?:(?P<months>M|mo|months?)|(?P<years>[Yy]|years?))")
+
+
+@dataclass(frozen=True)
+class Windows:
+    """See `Panel.windows`."""
+
+    length: Any
+    step: Any
+
+    def __str__(self) -> str:
+        return f"Cut windows of {self.length}, one every {self.step or self.length}."
+
+    def apply(self, panel: C) -> C:
+        return _cut(panel, self.length, self.step)
+
+    def replay(self, panel: C) -> C:
+        """Series that are no longer than one window are windows already."""
+        size, stride = _extents(self.length, self.step)
+        time = panel.time(int(panel.lengths.argmax()))
+        if not isinstance(size, int) and time.dtype.kind not in "Mm":
+            text = f"The new series have no times, so each is taken as a window of {self.length}."
+            return panel.noting(Note("not_replayed", text))
+        ends = _bounds(time, size, stride)[1]
+        return panel.after(self) if len(ends) and ends[0] < len(time) else panel
+
+
+def _cut(panel: C, length: Any, step: Any) -> C:
+    size, stride = _extents(length, step)
+    bounds, total = [], 0
+    for position in range(len(panel)):
+        bounds.append(_bounds(panel.time(position), size, stride))
+        total += len(bounds[-1][0])
+        _check_number(total)
+    rows = sum(int((high - low).sum()) for low, high in bounds)
+    check_cells((rows, len(panel.channels)), "Cutting the windows")
+    names: list[Hashable] = []
+    values, times, sources, starts = [], [], [], []
+    left_out, spare, empty = dict(panel.left_out), 0, 0
+    for position, (name, (lows, highs)) in enumerate(zip(panel.names, bounds, strict=True)):
+        series, time = panel.values[position], panel.time(position)
+        if not len(lows):
+            left_out[name] = f"it is shorter than one window of {length}"
+            continue
+        spare += len(time) - highs[-1]
+        lows, highs, n_empty = _filled(lows, highs, np.asarray(~np.isnan(series).all(axis=0)))
+        empty += n_empty
+        for low, high in zip(lows, highs, strict=True):
+            names.append(f"{name}@{show_time(time[low])}")
+            values.append(series[:, low:high].copy())
+            times.append(time[low:high])
+            sources.append(name)
+            starts.append(time[low])
+    notes = _account(length, step, len(names), panel.lengths.max(), spare, empty)
+    if short := [name for name in left_out if name not in panel.left_out]:
+        notes.append(Note("left_out", f"Too short for one window: {listing(short)}.", short))
+    return replace(
+        panel,
+        names=names,
+        values=values,
+        times=None if panel.times is None else times,
+        shared_time=False,
+        labels=None if panel.labels is None else panel.labels.reindex(sources).set_axis(names),
+        origins=pd.DataFrame({"source": sources, "start": starts}, index=names),
+        left_out=left_out,
+    ).noting(*notes)
+
+
+def window_rows(time: pd.Index, length: Any, step: Any) -> tuple[Array, Array, list[Note]]:
+    """Where `Windows` would cut: each first row, the row after each last, and its notes."""
+    lows, highs = _bounds(time, *_extents(length, step))
+    _check_number(len(lows))
+    spare = len(time) - highs.max(initial=0)
+    lows, highs, empty = _filled(lows, highs, np.ones(len(time), bool))
+    return lows, highs, _account(length, step, len(lows), len(time), spare, empty)
+
+
+def _filled(lows: Array, highs: Array, present: Array) -> tuple[Array, Array, int]:
+    """The distinct windows that hold a value, and the number that hold none."""
+    before = np.append(0, present.cumsum())
+    filled = before[highs] > before[lows]
+    # After a day off, several windows can begin with the same row; the last holds the most.
+    wanted = filled & (np.diff(lows, append=-1) != 0)
+    return lows[wanted], highs[wanted], int((~filled).sum())
+
+
+def _account(
+    length: Any, step: Any, count: int, longest: int, spare: int, empty: int
+) -> list[Note]:
+    if not count:
+        raise InputError(f"No series fills a window of {length}: the longest has {longest:,} rows.")
+    notes = [f"Cut {count:,} windows of {length}, one every {step or length}."]
+    notes += [f"Left out {spare:,} rows after the last full windows."] if spare else []
+    notes += [f"Left out {empty:,} windows in gaps."] if empty else []
+    return [Note("windows", text) for text in notes]
+
+
+def _extents(length: Any, step: Any) -> tuple[Any, Any]:
+    size = _extent(length, "The window", MIN_ROWS)
+    stride = size if step is None else _extent(step, "The step", 1)
+    if isinstance(size, int) != isinstance(stride, int):
+        raise InputError("Give the window and the step both in rows, or both as durations.")
+    return size, stride
+
+
+def _extent(value: Any, what: str, least: int) -> Any:
+    """A number of rows, a fixed duration, or calendar months."""
+    text = str(value).strip()
+    if re.fullmatch(r"-?[0-9]+", text):
+        return check_count(f"{what}, in rows,", int(text), least)
+    if (found := _CALENDAR.fullmatch(text)) and int(found[1]):
+        return pd.DateOffset(months=int(found[1]) * (12 if found["years"] else 1))
+    try:
+        if (duration := to_duration(value)) > pd.Timedelta(0):
+            return duration
+    except ValueError:
+        pass
+    raise InputError(f"{what} is a number of rows, or a duration like 10s, 30D or 6M; got {text}.")
+
+
+def _bounds(time: pd.Index, size: Any, stride: Any) -> tuple[Array, Array]:
+    """The first row of each full window, and the row after its last."""
+    if isinstance(size, int):
+        lows = np.arange(0, len(time) - size + 1, stride)
+        return lows, lows + size
+    fixed = isinstance(size, pd.Timedelta) and isinstance(stride, pd.Timedelta)
+    if time.dtype.kind not in ("Mm" if fixed else "M"):
+        raise InputError("These series have no such times. Give the window as a number of rows.")
+    if len(time) < 2:
+        return np.empty(0, int), np.empty(0, int)
+    # The last row lasts as long as the others; the half step absorbs rounding in the times.
+    time = time.as_unit("ns")
+    end = time[-1] + 1.5 * (time[1:] - time[:-1]).median()
+    shortest = stride if isinstance(stride, pd.Timedelta) else pd.Timedelta(days=28 * stride.months)
+    count = (end - time[0]) // shortest + 1
+    _check_number(count)
+    starts = pd.Index([time[0] + i * stride for i in range(count)])
+    starts = starts[starts + size <= end]
+    return time.searchsorted(starts), time.searchsorted(starts + size)
+
+
+def _check_number(count: int) -> None:
+    if count > MAX_WINDOWS:
+        raise LimitError(
+            f"That makes at least {count:,} windows; the limit is {MAX_WINDOWS:,}. "
+            "Use a longer step."
+        )

@@ -1,1 +1,0 @@
-"""The intra distance, TDC and tests of significance."""

@@ -1,0 +1,1 @@
+"""P-values: nulls, tests, lead and lag, and the table of pairs."""

@@ -1,0 +1,112 @@
+"""The aimed score at every circular shift, and p-values finer than the shifts can count."""
+
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from scipy.fft import irfft, rfft
+from scipy.ndimage import maximum_filter1d
+from scipy.special import ndtr
+
+from .._jit import kernel, plain
+from .._types import Array, Floats
+from ..inter._shared_rows import Joined
+from ._nulls import cross_spectra, gram, scaled, share_reaching
+from ._statistics import Aim
+
+_SHIFTS_AT_ONCE = 2**17
+
+
+class Scan(NamedTuple):
+    """Pairs of series, over the lags ``-max_lag`` to ``max_lag``."""
+
+    z: Floats  # (pairs, lags): the largest over the candidates
+    best: Array  # (pairs,): the position of the best lag
+    target: Array  # (pairs,): the position of the best target at that lag
+    pvalue: Floats  # (pairs,)
+
+
+class _Scored(NamedTuple):
+    """One side of one candidate."""
+
+    scores: Floats
+    spectra: Array
+    grams: Floats
+
+
+def scan(aim: Aim, pairs: Joined, max_lag: int = 0) -> Scan:
+    """Score pairs that have no gaps.
+
+    The p-value is the share of shifts whose window of lags reaches the observed maximum.
+    That share is never below ``lags / rows``; where the normal tail is, it takes over.
+    """
+    x, y = (
+        [_Scored(plain(one), rfft(one), gram(one)) for one in aim.candidates(codes, side)]
+        for side, codes in enumerate(pairs[:2])
+    )
+    step = max(1, _SHIFTS_AT_ONCE // (len(x) * pairs.x.shape[-1]))
+    parts = [
+        _scan(x, y, pairs.i[start : start + step], pairs.j[start : start + step], max_lag)
+        for start in range(0, len(pairs.i), step)
+    ]
+    z, best, candidate, pvalue = map(np.concatenate, zip(*parts, strict=True))
+    return Scan(z, best, aim.target(candidate, len(x)), pvalue)
+
+
+def _scan(x: list[_Scored], y: list[_Scored], i: Array, j: Array, max_lag: int) -> list[Array]:
+    n, lags = x[0].scores.shape[-1], np.arange(-max_lag, max_lag + 1)
+    cross = np.array([cross_spectra(a.spectra, b.spectra, i, j) for a, b in zip(x, y, strict=True)])
+    # The unshifted sum and the variance over shifts need no inverse transform.
+    unshifted, variance = _moments(cross, n)
+    sums = np.array([irfft(one, n)[:, lags] for one in cross]) if max_lag else unshifted
+    near = scaled(sums, variance)
+    z = near.max(axis=0)
+    best, observed = z.argmax(axis=1), z.max(axis=1)
+    candidate = near[:, np.arange(len(z)), best].argmax(axis=0)
+    crowding = np.ones(len(z))
+    for c in set(candidate.tolist()):
+        own = candidate == c
+        crowding[own] = _crowding(x[c], y[c], i[own], j[own], lags[best[own]] % n)
+    tail = len(near) * len(lags) * ndtr(-observed / np.sqrt(crowding))
+    pvalue = np.maximum(tail, np.finfo(float).tiny)
+    counted = tail >= len(lags) / n
+    if counted.any():
+        each = zip(cross, variance, strict=True)
+        top = reduce(np.maximum, (scaled(irfft(c[counted], n), v[counted]) for c, v in each))
+        windows = maximum_filter1d(top, len(lags), mode="wrap") if max_lag else top
+        pvalue[counted] = share_reaching(windows, observed[counted])
+    return [z, best, candidate, pvalue]
+
+
+def _moments(spectra: Array, n: int) -> tuple[Floats, Floats]:
+    """The first value and the mean square of ``irfft(spectra, n)``, by Parseval's identity."""
+    parts, single = spectra.view(float), spectra[..., [0] if n % 2 else [0, -1]].real
+    first = 2 * spectra.real.sum(axis=-1) - single.sum(axis=-1)
+    squares = 2 * np.vecdot(parts, parts) - np.vecdot(single, single)
+    return first[..., None] / n, squares[..., None] / n**2
+
+
+@kernel
+def _crowding(x: _Scored, y: _Scored, i: Array, j: Array, shifts: Array) -> Floats:
+    """The observed terms' sum of squares, relative to its mean over shuffles; at least 1.
+
+    A sum made by a few rows (rare events, bursts of volatility that happen to coincide) has
+    a tail far from normal. Normalising it by its own terms restores that tail.
+    """
+    n = x.scores.shape[2]
+    crowding, terms = np.empty(len(i)), np.empty(n)
+    for k in range(len(i)):
+        left, right, shift = x.scores[i[k]], y.scores[j[k]], shifts[k]
+        terms[:] = 0.0
+        expected = observed = 0.0
+        for r in range(len(left)):
+            for t in range(n - shift):
+                terms[t] += left[r, t] * right[r, np.uint64(t + shift)]
+            for t in range(n - shift, n):
+                terms[t] += left[r, t] * right[r, t + shift - n]
+            for s in range(len(left)):
+                expected += x.grams[i[k], r, s] * y.grams[j[k], r, s] / n
+        for t in range(n):
+            observed += terms[t] ** 2
+        crowding[k] = max(observed / max(expected, 1e-18), 1.0)
+    return crowding

@@ -1,0 +1,1 @@
+"""Inter-dependence: the TDC of pairs of series, and the shapes of their copulas."""

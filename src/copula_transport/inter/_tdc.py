@@ -1,0 +1,205 @@
+"""The target dependence coefficient of one pair of series."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._errors import InputError
+from .._types import Array, Floats, Seed
+from ..copulas._targets import DEFAULT_TARGETS
+from ..data._convert import as_pair
+from ..prepare._changes import plan_changes
+from ..prepare._usable import check_usable
+from ._interval import ConfidenceInterval, bootstrap, interval, normal_quantile
+from ._matched import Matched, Measured
+from ._null_level import calibrate
+from ._scorer import make_scorer
+from ._shared_rows import one_pair, pair_codes, pair_fault
+from ._stacked import Stacked
+from ._tdc_engine import Engine, make_engine, summarise
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TDCResult:
+    """The result of `tdc`. With several channels, values and costs are means over them.
+
+    Attributes
+    ----------
+    value : float
+        From 0, at independence or on the forget set, to 1 on a target.
+    target : str
+        The nearest target; over several channels, the one that earns most of the value.
+    signed : float
+        The value, with each channel negated whose nearest target is countermonotone.
+    forget_cost, target_cost : float
+        The transport costs to the nearest of the forget set, and to the nearest target.
+    n_rows : int
+        The shared rows that were used; the fewest of any channel.
+    notes : tuple of str
+        What was done to the data.
+    """
+
+    value: float
+    target: str
+    signed: float
+    forget_cost: float
+    target_cost: float
+    n_rows: int
+    notes: tuple[str, ...]
+    _engine: Engine
+    _codes: tuple[Array, Array]
+    _measured: Measured
+    _parts: list[Any]
+
+    @cached_property
+    def _null_levels(self) -> Floats:
+        return self._engine.null_levels([one_pair(*self._codes)])[0]
+
+    @property
+    def null_level(self) -> float:
+        """The mean value when the rows of one series are shuffled; simulated on first use."""
+        return float(self._null_levels.mean())
+
+    @property
+    def calibrated(self) -> float:
+        """``(value - null_level) / (1 - null_level)``: 0 on average under independence."""
+        return float(calibrate(self.value, self.null_level))
+
+    @property
+    def per_channel(self) -> pd.DataFrame:
+        """The result of each matched channel, or one row for the stacked copula."""
+        value, nearest, forget_cost, target_cost = (field[0] for field in self._measured.scores)
+        columns = {
+            "value": value,
+            "target": [self._engine.scorer.targets[k].name for k in nearest],
+            "calibrated": calibrate(value, self._null_levels),
+            "forget_cost": forget_cost,
+            "target_cost": target_cost,
+            "n_rows": self._measured.n_rows[0],
+        }
+        return pd.DataFrame(
+            columns, index=pd.Index(self._parts, name="channel", tupleize_cols=False)
+        )
+
+    def confidence_interval(
+        self,
+        confidence_level: float = 0.95,
+        *,
+        n_resamples: int = 499,
+        block_length: int | None = None,
+        rng: Seed = 0,
+    ) -> ConfidenceInterval:
+        """An interval for the TDC that unlimited rows would give, by circular block bootstrap.
+
+        It allows for the bias of ``value`` as well as its spread, so it reaches from below
+        ``calibrated`` to above ``value``, within [0, 1].
+
+        Parameters
+        ----------
+        confidence_level : float
+        n_resamples : int
+        block_length : int, optional
+            Rows per block. By default the cube root of the rows, and more for persistent series.
+        rng : int or numpy.random.Generator
+        """
+        z = normal_quantile(confidence_level)
+        if isinstance(self._engine, Stacked):
+            raise InputError(
+                "The bootstrap does not hold for channels='stacked': repeated rows distort "
+                "transport between points. Use channels='matched'."
+            )
+        resampled = bootstrap(self._engine, *self._codes, n_resamples, block_length, rng)
+        return interval(self.value, self.null_level, resampled, z)
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __repr__(self) -> str:
+        over = f", mean of {len(self._parts)} channels" if len(self._parts) > 1 else ""
+        lines = [
+            f"TDC {self.value:.3f}, nearest target {self.target!r} ({self.n_rows} rows{over})",
+            f"  transport cost: {self.forget_cost:.4f} from "
+            f"{' or '.join(copula.name for copula in self._engine.scorer.forget)}, "
+            f"{self.target_cost:.4f} to the target",
+        ]
+        if isinstance(self._engine, Matched):  # The stacked null level takes seconds.
+            lines.append(f"  calibrated: {self.calibrated:.3f} (null level {self.null_level:.3f})")
+        return "\n".join([*lines, *(f"  {note}" for note in self.notes)])
+
+
+def tdc(
+    x: Any,
+    y: Any,
+    *,
+    targets: Any = DEFAULT_TARGETS,
+    forget: Any = None,
+    bins: int | None = None,
+    transform: str | None = "none",
+    channels: str = "matched",
+    reference: str = "product",
+    ground: str = "cityblock",
+    method: str = "exact",
+    reg: float | None = None,
+) -> TDCResult:
+    """The target dependence coefficient: how far a pair lies from independence to a target.
+
+    With C the pair's copula, it is ``EMD(forget, C) / (EMD(forget, C) + EMD(C, target))``, each
+    cost taken to the nearest of its set. Every target is given the pair's own ties.
+
+    Parameters
+    ----------
+    x, y : array of shape (T,) or (d, T), or a pandas object with time in rows
+        pandas objects are joined on their index, and their channels matched by name.
+    targets : a target, a sequence of them, or a mapping from names to targets
+        Each is a name in `TARGETS`, a function ``y = f(x)`` on (0, 1), a sample of shape
+        ``(2, n)`` or a copula. The result is symmetric in x and y if every target is.
+    forget : as ``targets``, optional
+        The patterns that score 0, in place of ``"independence"``.
+    bins : int, default `DEFAULT_BINS`
+    transform : {"none", "auto", "diff", "log"}
+        Changes to take, after the series are joined. Prices and spreads need them.
+    channels : {"matched", "stacked"}
+        The mean over matched channels, or the copula of all 2d channels at once.
+    reference : {"product", "uniform"}
+        Independence for the stacked copula: of x from y, or of all 2d channels as in the paper.
+    ground, method, reg
+        As in `emd`.
+
+    Returns
+    -------
+    TDCResult
+
+    Examples
+    --------
+    >>> import numpy as np, copula_transport as ct
+    >>> x = np.random.default_rng(0).normal(size=500)
+    >>> result = ct.tdc(x, np.exp(-x))
+    >>> result.value, result.target
+    (1.0, 'countermonotone')
+    """
+    scorer = make_scorer(targets, forget, bins, ground=ground, method=method, reg=reg)
+    panel, kind = plan_changes(check_usable(as_pair(x, y)), transform)
+    engine = make_engine(scorer, channels, reference, len(panel.channels))
+    matched = isinstance(engine, Matched)
+    codes = pair_codes(panel, 0, 1, kind)
+    measured = engine.measure([one_pair(*codes)])
+    value, signed, nearest, n_rows, part = np.ravel(summarise(measured, scorer)).tolist()
+    if np.isnan(value):
+        fault = pair_fault(panel, 0, 1, int(part) if matched else None, int(n_rows))
+        raise InputError(f"{fault} Check that they cover the same period.")
+    return TDCResult(
+        value,
+        scorer.targets[int(nearest)].name,
+        signed,
+        float(measured.scores.forget_cost.mean()),
+        float(measured.scores.target_cost.mean()),
+        int(n_rows),
+        panel.notes,
+        engine,
+        codes,
+        measured,
+        panel.channels if matched else ["stacked"],
+    )

@@ -1,0 +1,1 @@
+"""Intra-dependence: how the channels of one series move, and distances between series."""

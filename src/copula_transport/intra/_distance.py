@@ -1,0 +1,119 @@
+"""Intra-dependence: the distance between two series' copulas."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._errors import InputError
+from ..data._convert import as_pair, as_panel
+from ..data._panel import Panel
+from ..parallel._storage import check_room
+from ..prepare._changes import take_changes
+from ..prepare._usable import check_usable
+from ._metric import fit_metric
+
+
+def copula_distance(x: Any, y: Any, **options: Any) -> float:
+    """The distance between how the channels of ``x`` move and how those of ``y`` do.
+
+    It is symmetric, and unchanged by any increasing map of any channel. It can be passed to
+    aeon as a distance, though `distance_matrix` is much faster for a collection.
+
+    Parameters
+    ----------
+    x, y : array of shape (T,) or (d, T), or pandas objects with time in rows
+        Their lengths may differ. Channels are matched by name, or else by position.
+    **options
+        As in `distance_matrix`. For one pair, ``method="auto"`` is exact.
+
+    Examples
+    --------
+    >>> import numpy as np, copula_transport as ct
+    >>> t = np.arange(100.0)
+    >>> round(ct.copula_distance([t, t], [t, -t], views=("joint",)), 9)
+    0.5
+    """
+    return float(distance_matrix(as_pair(x, y), **{"n_jobs": 1, **options}).iloc[0, 1])
+
+
+def distance_matrix(
+    X: Any,
+    *,
+    views: str | Sequence[str] | None = None,
+    bins: int | None = None,
+    method: str = "auto",
+    weights: str | Mapping[str, float] = "equal",
+    transform: str | None = "none",
+    ground: str = "cityblock",
+    reg: float | None = None,
+    gaussian_metric: str = "bures",
+    n_jobs: int | None = -1,
+) -> pd.DataFrame:
+    """The `copula_distance` between every two series of a collection.
+
+    Parameters
+    ----------
+    X : collection of series
+        An array of shape ``(N, d, T)``, a list or dict of series of any lengths, a DataFrame
+        or a `Panel`.
+    views : names, default `DEFAULT_VIEWS`
+        Families of copulas to compare; also "joint" (the paper's), "gaussian" and "margins".
+        One view's distance is the plain mean of its copulas' EMDs.
+    bins : int, default `DEFAULT_BINS`
+    method : {"auto", "exact", "embedding", "sinkhorn"}
+        "auto" is exact up to about 12,000 solves on a 10 x 10 grid, and uses the embedding
+        beyond.
+    weights : "equal", "learn" or dict
+        How views are combined. `CopulaClustering` uses "learn", which depends on the whole
+        collection; with the others, a third series affects a distance only through the lags.
+    transform : {"none", "auto", "diff", "log"}
+        See `take_changes`.
+    ground, reg
+        See `emd`.
+    gaussian_metric : {"bures", "fisher-rao"}
+        For the "gaussian" view.
+    n_jobs : int
+        Threads to use; -1 is all cores. The result does not depend on it.
+
+    Returns
+    -------
+    DataFrame
+        Symmetric, with a zero diagonal. Its ``attrs`` give the ``method``, ``weights``,
+        ``lags`` and ``bins`` that were used, and ``notes`` on what was done to the data.
+    """
+    panel = as_recordings(X)
+    check_room((len(panel), len(panel)))
+    panel = check_usable(take_changes(check_usable(panel), transform))
+    metric, features = fit_metric(
+        panel,
+        views=views,
+        bins=bins,
+        method=method,
+        weights=weights,
+        n_jobs=n_jobs,
+        ground=ground,
+        reg=reg,
+        gaussian_metric=gaussian_metric,
+    )
+    names = pd.Index(panel.names, tupleize_cols=False)
+    matrix = pd.DataFrame(metric.distances(features, None, n_jobs), names, names, copy=False)
+    matrix.attrs.update(
+        method=metric.method,
+        weights=metric.weights.shares,
+        lags=metric.plan.lags,
+        bins=metric.plan.bins,
+        notes=panel.notes,
+    )
+    return matrix
+
+
+def as_recordings(X: Any) -> Panel:
+    """`as_panel`, but a 2-D array is refused: it may be one series or many."""
+    if isinstance(X, np.ndarray) and X.ndim == 2:
+        raise InputError(
+            f"Intra-dependence needs an array of shape (series, channels, time); got {X.shape}. "
+            "For one-channel series, pass X[:, None, :]."
+        )
+    return as_panel(X)

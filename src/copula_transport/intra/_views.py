@@ -1,0 +1,206 @@
+"""How each view describes a batch of series, and compares two descriptions."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._types import Array, Floats
+from ..copulas._batch import Batch, padded
+from ..copulas._counting import joint_mass
+from ..copulas._gaussian import gaussian_distances, gaussian_vectors, score_correlation
+from ..copulas._margins import margin_vectors
+from ..copulas._ranks import mid_ranks, rank_codes
+from ..copulas._views import Block, blocks, copula_names, copulas_of, terms_of
+from ..data._collection import MIN_ROWS
+from ..transport._embedding import cosines, embed, pair_damping
+from ..transport._emd import cross_emd, seconds_per_solve
+from ..transport._points import point_emd
+
+MAX_JOINT_CELLS = 4_096
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Everything that decides which copulas are taken from a series and how they are compared."""
+
+    views: tuple[str, ...]
+    n_channels: int
+    bins: int
+    lags: tuple[int, ...]
+    ground: str = "cityblock"
+    solver: str = "exact"
+    reg: float | None = None
+    gaussian_metric: str = "bures"
+    margin_scale: Floats | None = None
+
+    def view(self, name: str) -> "View":
+        """The view called ``name``."""
+        if name == "joint":
+            on_grid = self.n_channels <= 2 or self.bins**self.n_channels <= MAX_JOINT_CELLS
+            return (JointGrid if on_grid else JointPoints)(self, name)
+        return {"gaussian": Gaussian, "margins": Margins}.get(name, PairCopulas)(self, name)
+
+
+class TooFewRows(Exception):
+    """Arguments: the series' place in its batch, the view, the copula's place, and its rows."""
+
+
+@dataclass(frozen=True)
+class View:
+    """A view gives each series K parts, usually copulas; here they lie on a grid."""
+
+    plan: Plan
+    name: str
+
+    def groups(self) -> Array:
+        """For each part, the group whose weight it shares: one group for each lag."""
+        return np.zeros(1, int)
+
+    def names(self, channels: Sequence[Hashable]) -> list[str]:
+        """What each part is, in words."""
+        return ["all channels together"]
+
+    def described(self, batch: Batch) -> Array:
+        """What `exact` compares, of shape ``(series, K, ...)``."""
+        raise NotImplementedError
+
+    def embedded(self, batch: Batch) -> Array:
+        """Vectors of shape ``(series, K, F)``, whose distances rank like the exact ones."""
+        masses = self.described(batch)
+        return embed(masses, masses.ndim - 2)
+
+    def exact(self, a: Array, b: Array, upper_only: bool) -> Floats:
+        """The mean distance over the parts, between two stacks of descriptions."""
+        plan = self.plan
+        return cross_emd(
+            a, b, upper_only=upper_only, ground=plan.ground, method=plan.solver, reg=plan.reg
+        )
+
+    def grid(self, rows: int) -> tuple[int, ...]:
+        """The shape of one part's description, for series of so many rows."""
+        return (self.plan.bins,) * 2
+
+    def seconds(self, rows: int) -> float:
+        """The rough cost of one exact comparison."""
+        plan = self.plan
+        return len(self.groups()) * seconds_per_solve(self.grid(rows), plan.ground, plan.solver)
+
+    def _complete_codes(self, batch: Batch) -> list[Array]:
+        codes = [rank_codes(one[:, ~np.isnan(one).any(axis=0)]) for one in batch.kept_values()]
+        self._check_rows(batch, np.array([[one.shape[1]] for one in codes]), MIN_ROWS)
+        return codes
+
+    def _check_rows(self, batch: Batch, n_rows: Array, least: int) -> None:
+        if batch.kept is None and n_rows.min() < least:
+            series, part = np.argwhere(n_rows < least)[0]
+            raise TooFewRows(series, self.name, part, n_rows[series, part])
+
+
+class PairCopulas(View):
+    """The default views: families of two-dimensional copulas."""
+
+    def groups(self) -> Array:
+        sizes = [len(block.pairs) for block in self._blocks()]
+        return np.repeat(np.arange(len(sizes)), sizes)
+
+    def names(self, channels: Sequence[Hashable]) -> list[str]:
+        return copula_names(self._blocks(), channels)
+
+    def described(self, batch: Batch) -> Array:
+        return self._collect(batch, lambda block: copulas_of(block, batch, self.plan.bins))
+
+    def embedded(self, batch: Batch) -> Array:
+        basis, gains = cosines(self.plan.bins), pair_damping(self.plan.bins)
+        terms = self._collect(batch, lambda block: terms_of(block, batch, basis, gains))
+        return terms.reshape(*terms.shape[:2], -1)
+
+    def _blocks(self) -> list[Block]:
+        return blocks(self.name, self.plan.n_channels, self.plan.lags)
+
+    def _collect(self, batch: Batch, build: Callable[[Block], tuple[Floats, Array]]) -> Floats:
+        found, n_rows = zip(*map(build, self._blocks()), strict=True)
+        self._check_rows(batch, np.hstack(n_rows), MIN_ROWS if self.name == "pairs" else 2)
+        return found[0] if len(found) == 1 else np.hstack(found)
+
+
+class JointGrid(View):
+    """The paper's distance, on the grid."""
+
+    def grid(self, rows: int) -> tuple[int, ...]:
+        return (self.plan.bins,) * self.plan.n_channels
+
+    def described(self, batch: Batch) -> Array:
+        return np.array([[joint_mass(one, self.plan.bins)] for one in self._complete_codes(batch)])
+
+
+class JointPoints(View):
+    """The paper's distance where the grid would be too large: between the rank points."""
+
+    def grid(self, rows: int) -> tuple[int, ...]:
+        return (self.plan.n_channels, rows)
+
+    def seconds(self, rows: int) -> float:
+        return seconds_per_solve((rows,), "euclidean", self.plan.solver)
+
+    def described(self, batch: Batch) -> Array:
+        return padded([mid_ranks(one) for one in self._complete_codes(batch)])[:, None]
+
+    def embedded(self, batch: Batch) -> Array:
+        # The lowest frequencies of a joint copula are those of its pairs.
+        pairs = self.plan.view("pairs").embedded(batch)
+        return pairs.reshape(len(pairs), 1, -1)
+
+    def exact(self, a: Array, b: Array, upper_only: bool) -> Floats:
+        plan = self.plan
+        left, right = ([one[:, ~np.isnan(one[0])].T for one in side[:, 0]] for side in (a, b))
+        distances = np.zeros((len(a), len(b)))
+        for i, x in enumerate(left):
+            for j in range(i + 1 if upper_only else 0, len(b)):
+                distances[i, j] = point_emd(
+                    x, right[j], ground=plan.ground, method=plan.solver, reg=plan.reg
+                )
+        return distances
+
+
+class Gaussian(View):
+    """Correlation matrices of normal scores."""
+
+    def grid(self, rows: int) -> tuple[int, ...]:
+        return (self.plan.n_channels,) * 2
+
+    def seconds(self, rows: int) -> float:
+        return 1e-5 + 5e-9 * self.plan.n_channels**3
+
+    def described(self, batch: Batch) -> Array:
+        present = (batch.ranks >= 0).astype(np.float32)
+        shared = (present @ present.swapaxes(1, 2)).min(axis=(1, 2)).astype(int)
+        self._check_rows(batch, shared[:, None], MIN_ROWS)
+        return np.array([[score_correlation(one)] for one in batch.kept_values()])
+
+    def embedded(self, batch: Batch) -> Array:
+        vectors = gaussian_vectors(self.described(batch), self.plan.gaussian_metric)
+        return vectors.reshape(len(vectors), 1, -1).astype(np.float32)
+
+    def exact(self, a: Array, b: Array, upper_only: bool) -> Floats:
+        return gaussian_distances(a[:, 0], b[:, 0], self.plan.gaussian_metric)
+
+
+class Margins(View):
+    """The channels' own distributions. Their vectors are exact, so both methods agree."""
+
+    def groups(self) -> Array:
+        return np.repeat([0, 1], self.plan.n_channels)
+
+    def names(self, channels: Sequence[Hashable]) -> list[str]:
+        return [f"the {what} of {name}" for what in ("values", "spread") for name in channels]
+
+    def seconds(self, rows: int) -> float:
+        return 1e-8 * self.plan.n_channels
+
+    def described(self, batch: Batch) -> Array:
+        assert self.plan.margin_scale is not None
+        return margin_vectors(batch.kept_values(), self.plan.margin_scale).astype(np.float32)
+
+    def embedded(self, batch: Batch) -> Array:
+        return self.described(batch)

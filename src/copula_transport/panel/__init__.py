@@ -1,1 +1,0 @@
-"""Labelled series: conversion, alignment, changes, windows and data checks."""

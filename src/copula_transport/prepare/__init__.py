@@ -1,0 +1,1 @@
+"""The recipe: all that is done to series before they are ranked."""

@@ -1,0 +1,117 @@
+"""Which series carry enough signal to rank."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from .._errors import InputError
+from ..data._collection import MIN_ROWS, check_cells
+from ..data._panel import Panel
+
+
+def faults(panel: Panel) -> dict[int, dict[int, str]]:
+    """For each series with an empty, too short or constant channel: channel to fault."""
+    found: dict[int, dict[int, str]] = {}
+    # NaN compares false, so only series with gaps or faults are examined further. Most are
+    # cleared by their first few rows.
+    blank = np.zeros((len(panel.channels), MIN_ROWS))
+    heads = np.array([x[:, :MIN_ROWS] if x.shape[1] >= MIN_ROWS else blank for x in panel.values])
+    heads = np.moveaxis(heads.reshape(-1, *blank.shape), 2, 0).copy()
+    for position in np.flatnonzero(~(heads.min(axis=0) < heads.max(axis=0)).all(axis=1)).tolist():
+        series = panel.values[position]
+        if series.shape[1] >= MIN_ROWS and (series.min(axis=1) < series.max(axis=1)).all():
+            continue
+        for channel, values in enumerate(series):
+            present = values[~np.isnan(values)]
+            if not len(present):
+                fault = "is empty"
+            elif len(present) < MIN_ROWS:
+                fault = f"has only {len(present)} rows, and at least {MIN_ROWS} are needed"
+            elif present.min() == present.max():
+                fault = "is constant, so it has no ranks"
+            else:
+                continue
+            found.setdefault(position, {})[channel] = fault
+    return found
+
+
+def check_usable(panel: Panel) -> Panel:
+    """Return the panel, or name its first empty, too short or constant channel."""
+    found = faults(panel)
+    if not found:
+        return panel
+    position = next(iter(found))
+    channel, fault = next(iter(found[position].items()))
+    others = f" In all, {len(found):,} series have such a fault." if len(found) > 1 else ""
+    remedy = "that series or that channel" if len(panel.channels) > 1 else "that series"
+    raise InputError(f"The {panel.where(position, channel)} {fault}. Leave out {remedy}.{others}")
+
+
+def leave_out_unusable(panel: Panel, least: int = 1) -> Panel:
+    """Leave out what `check_usable` would refuse, and record it in the panel.
+
+    A channel that is faulty in most series is left out of all of them; otherwise the series
+    goes. If fewer than ``least`` series would remain, the first fault is raised.
+    """
+    found = faults(panel)
+    if not found:
+        return panel
+    n_channels = len(panel.channels)
+    partly = [bad for bad in found.values() if len(bad) < n_channels]
+    n_alive = len(panel) - (len(found) - len(partly))
+    counts = np.bincount([channel for bad in partly for channel in bad], minlength=n_channels)
+    kept = np.flatnonzero(2 * counts <= n_alive)
+    reasons: dict[Hashable, str] = {}
+    for position, bad in found.items():
+        channel = next((channel for channel in bad if channel in kept), None)
+        if channel is not None:
+            subject = f"channel {str(panel.channels[channel])!r}" if n_channels > 1 else "it"
+            reasons[panel.names[position]] = f"{subject} {bad[channel]}"
+    if not len(kept) or len(panel) - len(reasons) < least:
+        check_usable(panel)
+    usable = panel.take([i for i, name in enumerate(panel.names) if name not in reasons])
+    if len(kept) < n_channels:
+        usable = replace(
+            usable,
+            channels=[panel.channels[channel] for channel in kept],
+            values=[series[kept] for series in usable.values],
+        ).noting(
+            *(
+                f"Left out channel {str(panel.channels[channel])!r}: it is empty or constant "
+                f"in {counts[channel]} of {n_alive} series."
+                for channel in np.flatnonzero(2 * counts > n_alive)
+            )
+        )
+    return replace(usable, left_out={**panel.left_out, **reasons})
+
+
+def leave_out_disjoint(panel: Panel, least: int = 2) -> Panel:
+    """Leave out series until every two share enough dates to be compared; record it in the panel.
+
+    The series that misses the most others goes first, and the shorter one on a tie. If fewer than
+    ``least`` would remain, nothing is left out, and the comparison will name a pair.
+    """
+    union, rows = panel.calendar()
+    check_cells((len(panel), len(union)), "Joining the series on their times")
+    present = np.zeros((len(panel), len(union)), bool)
+    for slot, own_rows, series in zip(present, rows, panel.values, strict=True):
+        slot[own_rows] = ~np.isnan(series).all(axis=0)
+    if present.all(axis=0).sum() > MIN_ROWS:
+        return panel
+    calendars, kinds, sizes = np.unique(present, axis=0, return_inverse=True, return_counts=True)
+    shared = calendars.astype(np.float32) @ calendars.T.astype(np.float32)
+    # One row more than the least, since changes lose one.
+    apart, kinds = shared <= MIN_ROWS, kinds.ravel()
+    misses = apart @ sizes
+    reasons = {}
+    while misses.max() > 0:
+        worst = np.lexsort((shared.diagonal(), -misses))[0]
+        for position in np.flatnonzero(kinds == worst):
+            reasons[panel.names[position]] = f"it shares too few dates with {misses[worst]} series"
+        misses -= apart[worst] * sizes[worst]
+        misses[worst] = -1
+    if len(panel) - len(reasons) < least:
+        return panel
+    kept = panel.take([i for i, name in enumerate(panel.names) if name not in reasons])
+    return replace(kept, left_out={**panel.left_out, **reasons})

@@ -1,0 +1,1 @@
+"""Dependence over time: rolling values, change points, regimes and periods."""

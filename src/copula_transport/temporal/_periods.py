@@ -1,0 +1,167 @@
+"""Which series changed cluster between two periods."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import adjusted_rand_score
+
+from .._errors import InputError, listing
+from .._types import Array
+from ..cluster._estimator import CopulaClustering
+from ..data._convert import as_panel
+from ..data._panel import Panel
+from ..data._times import show_time
+from ..prepare._changes import Resolved, plan_changes, with_changes
+from ..prepare._timeline import channels_as_series
+from ..prepare._usable import faults
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PeriodComparison:
+    """The result of `compare_periods`.
+
+    Attributes
+    ----------
+    members : DataFrame
+        By series: its cluster ``before`` and ``after``, whether it ``moved``, and its silhouette
+        in each period. Later clusters take the number of the earlier one that they overlap most,
+        or a new number. A move with a silhouette near 0 is that of a series on a border.
+    ari : float
+        The adjusted Rand index between the periods: 1 if nothing moved, near 0 by chance.
+    before, after : CopulaClustering
+        The model of each period, with its own numbering.
+    split
+        The first time of the later period.
+    left_out : dict
+        Series that cannot be clustered in both periods, each with the reason.
+    notes : tuple of str
+    """
+
+    members: pd.DataFrame
+    ari: float
+    before: CopulaClustering
+    after: CopulaClustering
+    split: Any
+    left_out: dict[Hashable, str]
+    notes: tuple[str, ...]
+
+    @property
+    def moved(self) -> list[Hashable]:
+        """The series that changed cluster."""
+        return list(self.members.index[self.members["moved"]])
+
+    @property
+    def flows(self) -> pd.DataFrame:
+        """How many series went from each earlier cluster (rows) to each later one (columns)."""
+        return pd.crosstab(self.members["before"], self.members["after"])
+
+    def summary(self) -> str:
+        """The moves in words."""
+        lines = [
+            f"{len(self.moved)} of {len(self.members)} series changed cluster at "
+            f"{show_time(self.split)} (clusters: {self.before.n_clusters_} before, "
+            f"{self.after.n_clusters_} after; adjusted Rand index {self.ari:.2f})."
+        ]
+        for (old, new), group in self.members[self.members["moved"]].groupby(["before", "after"]):
+            lines.append(f"  cluster {old} -> {new}: {listing(group.index)}")
+        lines += [f"  left out {name}: {why}" for name, why in self.left_out.items()]
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return "\n".join([self.summary(), *self.notes])
+
+
+def compare_periods(
+    X: Any, split: Any, *, transform: str | None = "auto", **options: Any
+) -> PeriodComparison:
+    """Cluster the series before ``split`` and from it on, and say which changed cluster.
+
+    Parameters
+    ----------
+    X : collection of series
+        As in `CopulaClustering`. The channels of a lone series are taken as the series.
+    split : date, duration or row number
+        The start of the later period, as ``start`` in `Panel.select`.
+    transform : {"auto", "none", "diff", "log"}
+        See `take_changes`. It is decided once, for both periods.
+    **options
+        Parameters of `CopulaClustering`, such as ``n_clusters`` and ``by``.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> ct.compare_periods(ct.simulate_cds(), "2022-01-01", by="inter").moved
+    []
+    """
+    panel = as_panel(X)
+    if panel.times is None:
+        panel = replace(panel, times=[panel.time(position) for position in range(len(panel))])
+    levels, kind = plan_changes(panel, transform)
+    levels = channels_as_series(levels)
+    later = levels.select(start=split)
+    first = min(time[0] for time in later.times or [] if len(time))
+    stops = levels.lengths - later.lengths
+    earlier = replace(
+        levels,
+        values=[series[:, :stop] for series, stop in zip(levels.values, stops, strict=True)],
+        times=[levels.time(position)[:stop] for position, stop in enumerate(stops)],
+    )
+    periods = {"before": earlier, "after": replace(later, notes=levels.notes)}
+    left_out = {
+        name: f"{side} the split, {reason}"
+        for side, period in periods.items()
+        for name, reason in _unusable(with_changes(period, kind)).items()
+    }
+    kept = [position for position, name in enumerate(levels.names) if name not in left_out]
+    if len(kept) < 2:
+        example = "".join(f" For {name!r}, {why}." for name, why in list(left_out.items())[:1])
+        raise InputError(
+            f"Fewer than two series can be clustered on both sides of {split}.{example} "
+            "Choose a split that more series span."
+        )
+    before, after = (
+        CopulaClustering(transform=Resolved(kind), **options).fit(period.take(kept))
+        for period in periods.values()
+    )
+    renumbered = _matched(before.labels_, after.labels_)
+    members = pd.DataFrame(
+        {
+            "before": before.labels_,
+            "after": renumbered,
+            "moved": before.labels_ != renumbered,
+            "silhouette_before": before.members_["silhouette"],
+            "silhouette_after": after.members_["silhouette"],
+        }
+    )
+    notes = [
+        f"{side.capitalize()} the split: {note}"
+        for side, model in zip(periods, (before, after), strict=True)
+        for note in model.notes_
+        if note not in levels.notes
+    ]
+    ari = float(adjusted_rand_score(before.labels_, after.labels_))
+    return PeriodComparison(members, ari, before, after, first, left_out, (*levels.notes, *notes))
+
+
+def _unusable(panel: Panel) -> dict[Hashable, str]:
+    reasons = {}
+    for position, found in faults(panel).items():
+        channel, fault = next(iter(found.items()))
+        subject = f"channel {listing([panel.channels[channel]])}" if panel.channels[1:] else "it"
+        reasons[panel.names[position]] = f"{subject} {fault}"
+    return reasons
+
+
+def _matched(before: Array, after: Array) -> Array:
+    """Renumber ``after`` so that as many series as possible keep their number."""
+    overlap = pd.crosstab(before, after).to_numpy()
+    old, new = linear_sum_assignment(overlap, maximize=True)
+    shared = overlap[old, new] > 0
+    numbers = np.full(overlap.shape[1], -1)
+    numbers[new[shared]] = old[shared]
+    numbers[numbers < 0] = len(overlap) + np.arange((numbers < 0).sum())
+    return numbers[after]

@@ -1,0 +1,173 @@
+"""The target dependence coefficient through time."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._errors import InputError, LimitError
+from .._types import Array, Floats
+from ..copulas._batch import padded
+from ..copulas._targets import DEFAULT_TARGETS
+from ..data._collection import MIN_ROWS
+from ..data._convert import as_pair, as_panel
+from ..data._windows import window_rows
+from ..inter._matched import Matched
+from ..inter._scorer import make_scorer
+from ..inter._shared_rows import SECONDS_PER_JOINED_VALUE, align_table, shared_codes
+from ..inter._tdc_engine import Summary, summarise
+from ..parallel._tiles import fill_matrix
+from ..prepare._changes import plan_changes
+from ..prepare._timeline import channels_as_series, timed
+from ..prepare._usable import check_usable
+
+MAX_VALUES = 50_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RollingTDC:
+    """The result of `rolling_tdc`.
+
+    Each frame has a row per window, dated at its last row so that it looks only back, and a
+    column per pair ``(x, y)``.
+
+    Attributes
+    ----------
+    value, target, n_rows : DataFrame
+        As in `tdc`. The value is NaN where a pair shares too few rows, or one side is nearly
+        constant on them: a lone move of a stale quote can score 1 by chance.
+    signed : DataFrame
+        The signed value behind `tdc_matrix`'s distance: negative for opposite movers.
+    notes : tuple of str
+        What was done to the data.
+    """
+
+    value: pd.DataFrame
+    signed: pd.DataFrame
+    target: pd.DataFrame
+    n_rows: pd.DataFrame
+    notes: tuple[str, ...]
+
+    @property
+    def mean(self) -> pd.Series:
+        """For each window, the mean value of the pairs that have one."""
+        return self.value.mean(axis=1).rename("mean_tdc")
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row for each window and pair."""
+        keys = self.value.index.to_frame(index=False).merge(
+            self.value.columns.to_frame(index=False), how="cross"
+        )
+        fields = ("value", "signed", "target", "n_rows")
+        return keys.assign(**{name: getattr(self, name).to_numpy().ravel() for name in fields})
+
+    def __repr__(self) -> str:
+        table = self.value.to_string(max_rows=10, max_cols=6, float_format="{:.3f}".format)
+        title = "Rolling TDC: {} windows x {} pairs".format(*self.value.shape)
+        return "\n".join([title, table, *self.notes])
+
+
+def rolling_tdc(
+    X: Any,
+    y: Any = None,
+    *,
+    window: int | str,
+    step: int | str | None = None,
+    targets: Any = DEFAULT_TARGETS,
+    forget: Any = None,
+    bins: int | None = None,
+    transform: str | None = "none",
+    n_jobs: int | None = -1,
+) -> RollingTDC:
+    """The `tdc` of every pair of series in each window, ranked within the window.
+
+    Parameters
+    ----------
+    X : collection of series
+        As in `tdc_matrix`. The channels of a lone series are compared with each other.
+    y : series, optional
+        If given, X is one series too, and the result has one pair.
+    window, step : int or str
+        As in `Panel.windows`. They count changes, if changes are taken.
+    targets, forget, bins, n_jobs
+        As in `tdc_matrix`.
+    transform : {"none", "auto", "diff", "log"}
+        Prices and spreads need changes. "auto" decides once, for all windows.
+
+    Examples
+    --------
+    >>> import numpy as np, copula_transport as ct
+    >>> x = np.random.default_rng(0).normal(size=200)
+    >>> y = np.concatenate([x[:100], -x[100:]])
+    >>> ct.rolling_tdc(x, y, window=100).signed["x", "y"].tolist()
+    [1.0, -1.0]
+    """
+    panel = check_usable(as_panel(X) if y is None else as_pair(X, y))
+    levels, kind = plan_changes(timed(panel), transform)
+    levels = channels_as_series(levels)
+    if len(levels) < 2:
+        raise InputError("A rolling TDC needs two series, or one with two channels.")
+    time, table = levels.joined()
+    lead = int(kind != "none")
+    lows, highs, notes = window_rows(time[lead:], window, step)
+    first, second = np.triu_indices(len(levels), 1)
+    if len(lows) * len(first) > MAX_VALUES:
+        raise LimitError(
+            f"{len(lows):,} windows of {len(first):,} pairs make {len(lows) * len(first):,} "
+            f"values; the limit is {MAX_VALUES:,}. Use a longer step, or fewer series."
+        )
+    engine = Matched(make_scorer(targets, forget, bins), least_moves=MIN_ROWS)
+    d, rows = table.shape[1], int((highs - lows).max())
+    found = fill_matrix(
+        _tile,
+        (lows, highs + lead),
+        (first, second),
+        args=(table, engine, kind),
+        seconds_per_pair=engine.seconds(d, rows) + SECONDS_PER_JOINED_VALUE * d * rows,
+        n_jobs=n_jobs,
+        label="Rolling TDC",
+    )
+    summary = Summary(*np.moveaxis(found, -1, 0))
+    names = pd.Index(levels.names, tupleize_cols=False)
+    pairs = pd.MultiIndex.from_arrays([names[first], names[second]], names=["x", "y"])
+    ends = time[highs + lead - 1].rename("end")
+    fields = (
+        summary.value,
+        summary.signed,
+        summary.targets(engine.scorer),
+        summary.n_rows.astype(int),
+    )
+    value, signed, target, n_rows = (pd.DataFrame(field, ends, pairs) for field in fields)
+    if empty := int(np.isnan(value.to_numpy()).sum()):
+        notes.append(
+            f"{empty:,} values are missing: the pair has too few rows there, or is constant "
+            "or nearly so."
+        )
+    return RollingTDC(value, signed, target, n_rows, (*levels.notes, *notes))
+
+
+def _tile(
+    windows: tuple[Array, ...],
+    pairs: tuple[Array, ...],
+    upper_only: bool,
+    table: Floats,
+    engine: Matched,
+    kind: str,
+) -> Floats:
+    """The fields of `Summary` for each window and pair. Each series' window is ranked once."""
+    used, sides = np.unique(np.concatenate(pairs), return_inverse=True)
+    cut = padded([table[s, :, low:high] for low, high in zip(*windows, strict=True) for s in used])
+    series = align_table(cut, kind)
+    offsets = len(used) * np.arange(len(windows[0]))[:, None]
+    i, j = ((offsets + side).ravel() for side in sides.reshape(2, -1))
+
+    def measured(x: Array, y: Array) -> Summary:
+        places, batches = zip(*shared_codes(series, series, x, y, kind), strict=True)
+        order = np.argsort(np.concatenate(places))
+        return Summary(*(part[order] for part in summarise(engine.measure(batches), engine.scorer)))
+
+    found = measured(i, j)
+    if not engine.scorer.symmetric:
+        found = found._replace(signed=(found.signed + measured(j, i).signed) / 2)
+    return np.column_stack(found).reshape(len(offsets), -1, len(found))

@@ -1,0 +1,123 @@
+"""A real cluster of worker processes on loopback."""
+
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import joblib
+import numpy as np
+import pytest
+import tiled
+
+import copula_transport as ct
+from copula_transport._errors import check_count
+from copula_transport.cli._main import main
+from copula_transport.parallel._tiles import run_tasks
+
+distributed = pytest.importorskip("distributed")
+psutil = pytest.importorskip("psutil")
+
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0", "dashboard": False},
+    "worker_dashboard_address": None,
+    "silence_logs": 50,
+    "threads_per_worker": 1,
+}
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    with distributed.LocalCluster(n_workers=2, **LOOPBACK) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def client(cluster):
+    with distributed.Client(cluster) as client:
+        client.wait_for_workers(2)
+        yield client
+
+
+def on_dask(function, *args, **options):
+    with joblib.parallel_config(backend="dask"):
+        return function(*args, **options)
+
+
+def test_tiles_run_on_the_workers_and_are_checkpointed(client, tmp_path):
+    log = tmp_path / "log"
+    with ct.checkpoint(tmp_path):
+        found = on_dask(tiled.matrix, log=log)
+        np.testing.assert_array_equal(tiled.matrix(log=log), found)
+    np.testing.assert_array_equal(found, tiled.expected())
+    assert len(tiled.calls(log)) == 36
+    assert str(os.getpid()) not in tiled.calls(log)
+
+
+def test_an_error_on_a_worker_keeps_its_type(client):
+    with pytest.raises(ct.InputError, match="bins"):
+        on_dask(list, run_tasks(check_count, [("bins", 0)], n_jobs=-1, label=""))
+
+
+def test_real_matrices_equal_local_ones(client, rng):
+    X = rng.normal(size=(30, 3, 200)).round(1)
+    X[3, 1, :20] = np.nan
+    options = {"views": ("pairs",), "method": "exact"}
+    remote = on_dask(ct.distance_matrix, X, **options)
+    np.testing.assert_array_equal(remote, ct.distance_matrix(X, **options))
+    remote, local = on_dask(ct.tdc_matrix, X), ct.tdc_matrix(X)
+    np.testing.assert_array_equal(remote.value, local.value)
+    np.testing.assert_array_equal(remote.target, local.target)
+
+
+def test_the_cluster_command_writes_the_same_files(client, cluster, tmp_path):
+    curves = str(tmp_path / "curves.csv")
+    assert main(["example", curves]) == 0
+    command = ["cluster", curves, "--by", "inter", "-k", "2", "--out"]
+    assert main([*command, str(tmp_path / "local")]) == 0
+    before = cluster.scheduler.n_tasks
+    assert main([*command, str(tmp_path / "dask"), "--scheduler", cluster.scheduler_address]) == 0
+    assert cluster.scheduler.n_tasks > before
+    for name in ("labels.csv", "distances.csv"):
+        assert (tmp_path / "dask" / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
+
+
+def test_a_worker_killed_mid_run_loses_nothing(client, rng, tmp_path):
+    log = tmp_path / "log"
+    points = rng.normal(size=(23, 10_000))  # Blocks large enough to be held by one worker.
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(on_dask, tiled.matrix, points, log=log, pause=0.05)
+        tiled.wait_until(lambda: len(tiled.calls(log)) >= 6)
+        victim = int(tiled.calls(log)[-1])
+        assert victim in client.run(os.getpid).values()
+        psutil.Process(victim).kill()
+        assert not running.done()
+        np.testing.assert_array_equal(running.result(90), tiled.matrix(points))
+
+
+@pytest.mark.parametrize("by", ["intra", "inter"])
+def test_a_fit_that_loses_a_worker_equals_a_local_one(by, client, rng):
+    X = rng.normal(size=(90, 3, 1000)).round(1)
+    X[::3, :, ::7] = np.nan
+    local = ct.CopulaClustering(3, by=by).fit(X)
+    address = min(client.nthreads())
+    victim = client.run(tiled.die_during_task, 2, workers=[address])[address]
+    remote = on_dask(ct.CopulaClustering(3, by=by).fit, X)
+    assert victim not in client.run(os.getpid).values()
+    np.testing.assert_array_equal(remote.distances_, local.distances_)
+    np.testing.assert_array_equal(remote.labels_, local.labels_)
+
+
+def test_a_lost_scheduler_is_an_error_not_a_hang(tmp_path):
+    log = tmp_path / "log"
+    cluster = distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOOPBACK)
+
+    def stop():
+        tiled.wait_until(lambda: tiled.calls(log))
+        cluster.close()
+
+    with cluster, distributed.Client(cluster.scheduler_address, timeout=1):
+        threading.Thread(target=stop, daemon=True).start()
+        with pytest.raises(ConnectionError, match="scheduler was lost"):
+            on_dask(tiled.matrix, log=log, pause=0.2)
