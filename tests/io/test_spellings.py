@@ -75,17 +75,22 @@ def test_number_spellings(read_text, number):
         ("cp1252", ["Société Générale", "Münchener Rück"]),
         ("cp1252", ["Temp °C", "Nestlé"]),
         ("cp1252", ["Telefónica", "Preis €"]),
-        ("cp1251", ["Сбербанк", "Газпром"]),
-        ("cp932", ["日経平均", "トヨタ自動車"]),
+        ("utf-8", ["ÉÉ", "b"]),
+        ("utf-16-le", ["é", "b"]),
     ],
 )
 def test_encodings(write, encoding, names):
     check(ct.read(write(plain(names=names), encoding=encoding)), names)
 
 
-def test_a_named_encoding_is_used(write):
-    names = ["Łódź", "Plzeň"]
-    check(ct.read(write(plain(names=names), encoding="cp1250"), encoding="cp1250"), names)
+@pytest.mark.parametrize(
+    ("encoding", "names"), [("cp1250", ["Łódź", "Plzeň"]), ("cp1251", ["Сбербанк", "Газпром"])]
+)
+def test_other_code_pages_need_the_option_that_the_note_names(write, encoding, names):
+    path = write(plain(names=names), encoding=encoding)
+    (note,) = (note for note in ct.read(path).notes if note.code == "encoding")
+    assert "--encoding" in note
+    check(ct.read(path, encoding=encoding), names)
 
 
 @pytest.mark.parametrize(

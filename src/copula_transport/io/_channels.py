@@ -6,15 +6,16 @@ from dataclasses import replace
 from .._errors import InputError, listing
 from ..data._convert import SINGLE_CHANNEL
 from ..data._names import pick
+from ..data._notes import Note
 from ._hints import tenor_in
-from ._names import without_own_name
 from ._options import Options, option
 from ._part import Part
+from .table._names import without_own_name
 
 Namings = list[list[str]]
 
 
-def share_channels(parts: list[Part], options: Options) -> list[str]:
+def share_channels(parts: list[Part], options: Options) -> list[Note]:
     """Give every part the same channels in the same order, or say how they differ."""
     readings = list(_readings(parts))
     namings, notes = next((each for each in readings if _alike(each[0])), readings[0])
@@ -36,7 +37,7 @@ def share_channels(parts: list[Part], options: Options) -> list[str]:
     return notes
 
 
-def _readings(parts: list[Part]) -> Iterator[tuple[Namings, list[str]]]:
+def _readings(parts: list[Part]) -> Iterator[tuple[Namings, list[Note]]]:
     """Ways to name each part's channels, best first, each with its note."""
     plain = [[str(channel) for channel in part.panel.channels] for part in parts]
     corners = [each for each in parts[0].rows if all(each in part.rows for part in parts)]
@@ -47,16 +48,43 @@ def _readings(parts: list[Part]) -> Iterator[tuple[Namings, list[str]]]:
         yield plain, []
     if all(len(names) == 1 for names in plain):
         names = dict.fromkeys(names[0] for names in plain)
-        yield [[SINGLE_CHANNEL]] * len(parts), [f"Took {listing(names)} as the same channel."]
+        yield (
+            [[SINGLE_CHANNEL]] * len(parts),
+            [Note("channels", f"Took {listing(names)} as the same channel.")],
+        )
     if not _shared(plain):
         cores, owners = zip(*map(without_own_name, plain), strict=True)
         said = "; ".join(f"{p.name}: {own}" for p, own in zip(parts[:12], owners, strict=False))
-        yield list(cores), [f"Matched the columns after removing each series' own name ({said})."]
+        yield (
+            list(cores),
+            [
+                Note(
+                    "channels",
+                    f"Matched the columns after removing each series' own name ({said}).",
+                )
+            ],
+        )
         tenors = [[tenor_in(name) for name in names] for names in plain]
         if all(len(set(names)) == len(names) for names in tenors):
-            yield tenors, [f"Matched the columns by the tenor in names like {plain[0][0]!r}."]
+            yield (
+                tenors,
+                [
+                    Note(
+                        "channels",
+                        f"Matched the columns by the tenor in names like {plain[0][0]!r}.",
+                    )
+                ],
+            )
     for namings in by_row:
-        yield namings, [f"Named the channels by the header row with {listing(namings[0], 3)}."]
+        yield (
+            namings,
+            [
+                Note(
+                    "channels",
+                    f"Named the channels by the header row with {listing(namings[0], 3)}.",
+                )
+            ],
+        )
 
 
 def _folded(names: list[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Several files or sheets to one panel, with channels matched by name."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
@@ -14,11 +13,12 @@ import pandas as pd
 from .._errors import InputError, listing
 from .._types import Floats
 from ..data._collection import check_cells
+from ..data._notes import Note
 from ..data._panel import Panel
 from ._channels import share_channels
 from ._options import Options, option
 from ._part import Part
-from ._wide import by_column
+from .table._wide import by_column
 
 
 def combine(parts: list[Part], options: Options) -> tuple[Panel, list[Path]]:
@@ -37,9 +37,14 @@ def combine(parts: list[Part], options: Options) -> tuple[Panel, list[Path]]:
         return parts[0].panel, [parts[0].file] * len(parts[0].panel)
     if all(len(part.panel) == 1 for part in parts):
         unit = "sheets" if all(part.sheet for part in parts) else "files"
-        notes.append(f"Read {len(parts)} {unit} as one series each.")
+        notes.append(Note("layout", f"Read {len(parts)} {unit} as one series each."))
         if all(part.loose and part.panel.shared_time for part in parts) and _consecutive(parts):
-            notes.append("Their periods do not overlap; --layout wide joins each column in time.")
+            notes.append(
+                Note(
+                    "layout",
+                    "Their periods do not overlap; --layout wide joins each column in time.",
+                )
+            )
     check_cells([sum(v.size for part in parts for v in part.panel.values)], "Reading the files")
     notes += share_channels(parts, options)
     panel, files = _stacked(parts, options, notes)
@@ -67,7 +72,7 @@ def _name_parts(parts: list[Part]) -> None:
         part.name = name
 
 
-def _stacked(parts: list[Part], options: Options, notes: list[str]) -> tuple[Panel, list[Path]]:
+def _stacked(parts: list[Part], options: Options, notes: list[Note]) -> tuple[Panel, list[Path]]:
     """All the series. A name that recurs continues in time if it can, else gets a prefix."""
     timed = [part.panel.times is not None for part in parts]
     kinds = {t.dtype.kind.replace("i", "f") for p in parts for t in (p.panel.times or [])[:1]}
@@ -78,7 +83,9 @@ def _stacked(parts: list[Part], options: Options, notes: list[str]) -> tuple[Pan
                 f"{listing(odd)} has no dates, but the others do. Leave it out, or name its "
                 f"dates with {option('time_column')}."
             )
-        notes.append("The files have different kinds of time, so rows count by position.")
+        notes.append(
+            Note("layout", "The files have different kinds of time, so rows count by position.")
+        )
     with_times = all(timed) and len(kinds) == 1
     shared = all(part.panel.shared_time for part in parts)
     recurs = max(Counter(name for part in parts for name in part.panel.names).values()) > 1
@@ -87,17 +94,24 @@ def _stacked(parts: list[Part], options: Options, notes: list[str]) -> tuple[Pan
         for i, name in enumerate(part.panel.names):
             pieces.setdefault(name, []).append((part, i))
     if recurs and not (shared and with_times and _continues(pieces, options)):
-        notes.append("Names recur, so each starts with the name of its file or sheet.")
+        notes.append(
+            Note("layout", "Names recur, so each starts with the name of its file or sheet.")
+        )
         pieces = {
             f"{p.name}/{name}": [(p, i)] for p in parts for i, name in enumerate(p.panel.names)
         }
     elif recurs:
-        notes.append("Series that recur in several files or sheets were joined end to end.")
+        notes.append(
+            Note("joined", "Series that recur in several files or sheets were joined end to end.")
+        )
     joined = [_end_to_end(own, options) for own in pieces.values()]
     rows = sum(int(part.panel.lengths.sum()) for part in parts)
     if dropped := rows - sum(len(times) for _, times in joined):
         notes.append(
-            f"Dropped {dropped:,} repeated rows, keeping the {options.duplicates} of each."
+            Note(
+                "repeats",
+                f"Dropped {dropped:,} repeated rows, keeping the {options.duplicates} of each.",
+            )
         )
     labels = {
         name: part.panel.labels.iloc[i]
@@ -142,13 +156,14 @@ def _end_to_end(own: list[tuple[Part, int]], options: Options) -> tuple[Floats, 
     return np.ascontiguousarray(np.hstack(values)[:, order]), every[order]
 
 
-def _merged_notes(parts: list[Part]) -> list[str]:
-    """Each note once, without its example, and with its sources unless it holds for all."""
-    sources: dict[str, list[str]] = {}
+def _merged_notes(parts: list[Part]) -> list[Note]:
+    """Each note once, with its sources unless it holds for all."""
+    sources: dict[Note, list[str]] = {}
     for part in parts:
         for note in part.panel.notes:
-            sources.setdefault(re.sub(r" \(so .*\)", "", note), []).append(part.title)
+            sources.setdefault(note, []).append(part.title)
     return [
-        note if len(titles) == len(parts) else f"{listing(titles, 3)}: {note}"
+        note if len(titles) == len(parts) else Note(note.code, f"{listing(titles, 3)}: {note}")
         for note, titles in sources.items()
+        if note.code != "start"
     ]

@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from .._errors import InputError, LimitError, listing
+from ..data._notes import Note
 
 MAX_BYTES = 4_000_000_000
 FORMATS = {
@@ -64,7 +65,7 @@ def blaming(source: object) -> Iterator[None]:
 
 
 @contextmanager
-def opened(paths: Sequence[Any], notes: list[str]) -> Iterator[list[File]]:
+def opened(paths: Sequence[Any], notes: list[Note]) -> Iterator[list[File]]:
     """The files that the paths name; compressed ones are unpacked until the block ends."""
     listed = [file for path in paths for file in _listed(Path(path).expanduser(), notes)]
     with TemporaryDirectory(prefix="copula-transport-") as scratch:
@@ -75,7 +76,7 @@ def opened(paths: Sequence[Any], notes: list[str]) -> Iterator[list[File]]:
         yield files
 
 
-def _listed(path: Path, notes: list[str]) -> list[Path]:
+def _listed(path: Path, notes: list[Note]) -> list[Path]:
     if path.is_dir():
         inside = [each.relative_to(path) for each in path.rglob("*") if each.is_file()]
         return [path / each for each in _readable(inside, path, notes)]
@@ -88,11 +89,15 @@ def _listed(path: Path, notes: list[str]) -> list[Path]:
     return [file for match in matches for file in _listed(match, notes)]
 
 
-def _readable(inside: list[Path], parent: Path, notes: list[str]) -> list[Path]:
+def _readable(inside: list[Path], parent: Path, notes: list[Note]) -> list[Path]:
     visible = [p for p in inside if not any(s.startswith((".", "~$", "__")) for s in p.parts)]
     known = {p for p in visible if _plain_name(p).suffix.lower() in (*FORMATS, ".zip")}
     if others := sorted(set(visible) - known):
-        notes.append(f"Skipped {listing(others)} in {parent.name}: not a format that is read.")
+        notes.append(
+            Note(
+                "skipped", f"Skipped {listing(others)} in {parent.name}: not a format that is read."
+            )
+        )
     if not known:
         raise InputError(f"{str(parent)!r} holds no file that ends in {listing(FORMATS, 99)}.")
     return sorted(known, key=_natural)
@@ -107,7 +112,7 @@ def _plain_name(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() in _OPENERS else path
 
 
-def _unpacked(path: Path, scratch: Path, notes: list[str]) -> list[File]:
+def _unpacked(path: Path, scratch: Path, notes: list[Note]) -> list[File]:
     suffix = path.suffix.lower()
     if _plain_name(path).suffix.lower() in _REFUSED:
         raise InputError(f"This format is not read. Save it as one of {listing(FORMATS, 99)}.")

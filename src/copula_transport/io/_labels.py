@@ -8,13 +8,14 @@ from typing import Any
 import pandas as pd
 
 from .._errors import InputError, listing
+from ..data._notes import Note
 from ..data._panel import Panel
 from ._files import blaming, opened
 from ._hints import named
 from ._options import Options
-from ._table import clean
 from .formats._text import find_encoding
 from .formats._workbook import sheets
+from .table._table import clean
 
 
 def with_labels(panel: Panel, labels: Any, files: list[Path], column: str | None) -> Panel:
@@ -24,7 +25,9 @@ def with_labels(panel: Panel, labels: Any, files: list[Path], column: str | None
     asked = isinstance(labels, str) and labels == "folders"
     if asked or (labels is None and panel.labels is None and sorted_by_class):
         found = pd.Series(folders, index=panel.names, dtype=object)
-        return replace(panel, labels=found).noting("Known labels are the names of the folders.")
+        return replace(panel, labels=found).noting(
+            Note("labels", "Known labels are the names of the folders.")
+        )
     if labels is None:
         return panel
     names = [str(name) for name in panel.names]
@@ -39,7 +42,7 @@ def with_labels(panel: Panel, labels: Any, files: list[Path], column: str | None
         raise InputError(f"The labels {source} name none of the series ({listing(names)}).")
     found = pd.Series([known.get(name) for name in names], index=panel.names, dtype=object)
     rest = f"; there is none for {listing(lacking)}" if lacking else ""
-    return replace(panel, labels=found).noting(f"Known labels are {source}{rest}.")
+    return replace(panel, labels=found).noting(Note("labels", f"Known labels are {source}{rest}."))
 
 
 def _side_file(path: Path, names: set[str], column: str | None) -> dict[str, str]:

@@ -9,20 +9,21 @@ from typing import Any
 from .._errors import InputError, listing
 from ..data._convert import checked
 from ..data._foreign import is_table
+from ..data._notes import Note
 from ..data._panel import Panel
 from ._combine import combine
 from ._files import File, blaming, opened
-from ._header import NoTable
 from ._labels import with_labels
-from ._layout import to_part
 from ._options import Names, Options
 from ._part import Part
-from ._table import Table, from_frame, from_rows
 from .formats._arrays import read_array, read_parquet
 from .formats._edf import read_edf
 from .formats._text import read_text
 from .formats._ts import read_ts
 from .formats._workbook import sheets
+from .table._header import NoTable
+from .table._layout import to_part
+from .table._table import Table, from_frame, from_rows
 
 
 def read(
@@ -126,7 +127,7 @@ def read(
     )
     if step is not None and window is None:
         raise InputError("A step is the distance between windows. Give the window's length too.")
-    notes: list[str] = []
+    notes: list[Note] = []
     if is_table(paths):
         parts = [to_part(from_frame(paths), replace(options, header_row=None))]
     else:
@@ -152,7 +153,7 @@ def _path_list(paths: Any) -> list[Any]:
     return listed
 
 
-def _parts(files: list[File], options: Options, notes: list[str]) -> list[Part]:
+def _parts(files: list[File], options: Options, notes: list[Note]) -> list[Part]:
     """What each file holds. Among several files, one that holds no series is skipped."""
     parts: list[Part] = []
     empty: list[NoTable] = []
@@ -170,11 +171,11 @@ def _parts(files: list[File], options: Options, notes: list[str]) -> list[Part]:
         parts += found
     if not parts:
         raise InputError(str(empty[0]) if empty else "There is no file of series to read.")
-    notes += [f"Skipped {error}" for error in empty]
+    notes += [Note("skipped", f"Skipped {error}") for error in empty]
     return parts
 
 
-def _file_parts(file: File, options: Options, notes: list[str]) -> Iterator[Part]:
+def _file_parts(file: File, options: Options, notes: list[Note]) -> Iterator[Part]:
     if not file.path.stat().st_size:
         raise NoTable("The file is empty.")
     if file.format == "workbook":
@@ -191,7 +192,7 @@ def _file_parts(file: File, options: Options, notes: list[str]) -> Iterator[Part
         yield to_part(read_text(file.path, options), options)
 
 
-def _sheet_parts(file: File, options: Options, notes: list[str]) -> Iterator[Part]:
+def _sheet_parts(file: File, options: Options, notes: list[Note]) -> Iterator[Part]:
     """The sheets that hold series. Beside dated sheets, the others are notes or an index."""
     tables: dict[str, Table] = {}
     skipped = []
@@ -220,6 +221,9 @@ def _sheet_parts(file: File, options: Options, notes: list[str]) -> Iterator[Par
         raise NoTable(f"No sheet holds a table of numbers; there are {listing(skipped)}.")
     if skipped:
         notes.append(
-            f"Skipped sheet {listing(skipped, 99)}: no table of{' dated' * dated} numbers."
+            Note(
+                "skipped",
+                f"Skipped sheet {listing(skipped, 99)}: no table of{' dated' * dated} numbers.",
+            )
         )
     yield from parts

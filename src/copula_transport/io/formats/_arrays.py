@@ -12,10 +12,11 @@ from ..._errors import InputError, listing, require
 from ..._types import Array
 from ...data._collection import check_cells
 from ...data._convert import as_panel
+from ...data._notes import Note
 from ...data._panel import Panel
 from .._files import check_archive, check_size
 from .._part import Part
-from .._table import Table, from_frame
+from ..table._table import Table, from_frame
 
 _EXTRAS = ("y", "labels", "names", "channels")
 
@@ -26,11 +27,15 @@ def read_array(path: Path) -> Part:
     extras = {key: arrays.pop(key) for key in _EXTRAS if key in arrays and _main(arrays)}
     main = _main(arrays)
     if main is None:
-        return Part(_with_text_names(as_panel(arrays)).noting("Read each array as one series."))
+        return Part(
+            _with_text_names(as_panel(arrays)).noting(
+                Note("layout", "Read each array as one series.")
+            )
+        )
     array = arrays.pop(main)
     panel = _with_text_names(as_panel(np.atleast_2d(array)))
     if arrays:
-        panel = panel.noting(f"Skipped the arrays {listing(arrays)}.")
+        panel = panel.noting(Note("skipped", f"Skipped the arrays {listing(arrays)}."))
     if array.ndim < 3 and not extras:
         rows = np.concatenate(panel.values)
         table = replace(panel, names=[""], channels=panel.names, values=[rows], shared_time=False)
@@ -44,7 +49,7 @@ def read_array(path: Path) -> Part:
     panel = replace(panel, names=names, channels=texts.get("channels", panel.channels))
     if labels := texts.get("y", texts.get("labels")):
         panel = replace(panel, labels=pd.Series(labels, index=names, dtype=object))
-        panel = panel.noting("Known labels are in the archive.")
+        panel = panel.noting(Note("labels", "Known labels are in the archive."))
     return Part(panel)
 
 

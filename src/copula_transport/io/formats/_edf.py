@@ -15,9 +15,10 @@ from ..._errors import InputError, listing, require
 from ..._types import Array
 from ...data._collection import check_cells
 from ...data._names import pick
+from ...data._notes import Note
 from ...data._panel import Panel
-from .._header import NoTable
 from .._options import Options, option
+from ..table._header import NoTable
 
 _STAMP = re.compile(rb"([+-]\d+(?:\.\d*)?)\x14\x14")
 _PLACEHOLDER = re.compile(r"[-. ]*|-+\d|status", re.IGNORECASE)
@@ -26,7 +27,7 @@ _PLACEHOLDER = re.compile(r"[-. ]*|-+\d|status", re.IGNORECASE)
 def read_edf(path: Path, options: Options) -> Panel:
     """Read the channels that share one sampling rate, timed from the start of the recording."""
     edfio = require("edfio", "Reading EDF and BDF")
-    data, notes = path.read_bytes(), list[str]()
+    data, notes = path.read_bytes(), list[Note]()
     if data[:8] not in (b"0       ", b"\xffBIOSEMI"):
         raise InputError("It does not start with an EDF or BDF header.")
     data, onsets = _checked_records(data, notes)
@@ -38,10 +39,17 @@ def read_edf(path: Path, options: Options) -> Panel:
             raise NoTable("It holds annotations but no signal. Pass the recording they belong to.")
         signals = _at_one_rate(_usable(recording.signals, notes), options, notes)
         with suppress(ValueError):  # anonymised files have no date
-            notes.append(f"Times count from the start (so 0s is {recording.startdatetime}).")
+            notes.append(
+                Note("start", f"Times count from the start (so 0s is {recording.startdatetime}).")
+            )
     records, first = recording.num_data_records, next(iter(signals.values()))
     if records < (declared := int(data[236:244])):
-        notes.append(f"The file ends after {records} of the {declared} records that it declares.")
+        notes.append(
+            Note(
+                "damaged",
+                f"The file ends after {records} of the {declared} records that it declares.",
+            )
+        )
     rate, per_record = first.sampling_frequency, first.samples_per_data_record
     starts = np.arange(records) * per_record
     if onsets is not None and data[192:197].endswith(b"+D"):
@@ -54,7 +62,12 @@ def read_edf(path: Path, options: Options) -> Panel:
     shape = (len(signals), int(starts[-1]) + per_record)
     check_cells(shape, "The recording")
     if lost := shape[1] - records * per_record:
-        notes.append(f"The recording has gaps of {lost / rate:g} s in all, kept as missing rows.")
+        notes.append(
+            Note(
+                "damaged",
+                f"The recording has gaps of {lost / rate:g} s in all, kept as missing rows.",
+            )
+        )
     values = np.full(shape, np.nan)
     rows = (starts.astype(np.int64)[:, None] + np.arange(per_record)).ravel()
     for slot, signal in zip(values, signals.values(), strict=True):
@@ -63,7 +76,7 @@ def read_edf(path: Path, options: Options) -> Panel:
     return Panel([""], list[Hashable](signals), [values], [times], notes=tuple(notes))
 
 
-def _checked_records(data: bytes, notes: list[str]) -> tuple[bytes, Array | None]:
+def _checked_records(data: bytes, notes: list[Note]) -> tuple[bytes, Array | None]:
     """The bytes, and the start of each record where the format stamps it.
 
     A transfer in text mode puts a carriage return before every line feed, which shifts all later
@@ -76,7 +89,9 @@ def _checked_records(data: bytes, notes: list[str]) -> tuple[bytes, Array | None
             raise
     data = data.replace(b"\r\n", b"\n")
     onsets = _onsets(data)
-    notes.append("The file was damaged by a conversion of line ends, which was undone.")
+    notes.append(
+        Note("damaged", "The file was damaged by a conversion of line ends, which was undone.")
+    )
     return data, onsets
 
 
@@ -99,7 +114,7 @@ def _onsets(data: bytes) -> Array | None:
     return np.array(onsets)
 
 
-def _usable(signals: tuple[Any, ...], notes: list[str]) -> dict[str, Any]:
+def _usable(signals: tuple[Any, ...], notes: list[Note]) -> dict[str, Any]:
     usable: dict[str, Any] = {}
     placeholders, copies = [], []
     for number, signal in enumerate(signals, 1):
@@ -115,17 +130,26 @@ def _usable(signals: tuple[Any, ...], notes: list[str]) -> dict[str, Any]:
             copies.append(label)
         else:
             usable[f"{label} #{number}"] = signal
-            notes.append(f"Channel {label!r} recurs, so the later one is '{label} #{number}'.")
+            notes.append(
+                Note(
+                    "channels",
+                    f"Channel {label!r} recurs, so the later one is '{label} #{number}'.",
+                )
+            )
     if placeholders:
-        notes.append(f"Skipped placeholder or trigger channels: {listing(placeholders, 99)}.")
+        notes.append(
+            Note(
+                "skipped", f"Skipped placeholder or trigger channels: {listing(placeholders, 99)}."
+            )
+        )
     if copies:
-        notes.append(f"Skipped second copies of {listing(copies, 99)}.")
+        notes.append(Note("skipped", f"Skipped second copies of {listing(copies, 99)}."))
     if not usable:
         raise NoTable(f"It holds only placeholder channels: {listing(placeholders)}.")
     return usable
 
 
-def _at_one_rate(signals: dict[str, Any], options: Options, notes: list[str]) -> dict[str, Any]:
+def _at_one_rate(signals: dict[str, Any], options: Options, notes: list[Note]) -> dict[str, Any]:
     """The channels at the rate asked for, or else at the rate that holds the most samples."""
     labels = list(signals)
     if options.channels is not None:
@@ -148,7 +172,7 @@ def _at_one_rate(signals: dict[str, Any], options: Options, notes: list[str]) ->
             f"these rates with {option('rate')}."
         )
     chosen = max(asked, key=lambda rate: (rate * counts[rate], rate))
-    notes.append(f"Read the channels sampled at {chosen:g} Hz.")
+    notes.append(Note("rate", f"Read the channels sampled at {chosen:g} Hz."))
     if others := [rate for rate in counts if rate != chosen]:
-        notes.append(f"Skipped {described(others)} (--rate chooses another rate).")
+        notes.append(Note("skipped", f"Skipped {described(others)} (--rate chooses another rate)."))
     return {label: signals[label] for label in labels if rates[label] == chosen}

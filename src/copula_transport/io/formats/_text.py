@@ -12,11 +12,21 @@ import numpy as np
 import pandas as pd
 
 from ..._errors import InputError, LimitError
-from .._header import DATE, HEAD_ROWS, NUMBER, NoTable, data_start, dates_across, kind, kinds_of
+from ...data._notes import Note
 from .._hints import named
-from .._numbers import PLAIN, evident_decimal, is_missing
 from .._options import Options, option
-from .._table import Column, Table, clean, from_rows
+from ..table._header import (
+    DATE,
+    HEAD_ROWS,
+    NUMBER,
+    NoTable,
+    data_start,
+    dates_across,
+    kind,
+    kinds_of,
+)
+from ..table._numbers import PLAIN, evident_decimal, is_missing
+from ..table._table import Column, Table, clean, from_rows
 
 MAX_COLUMNS = 200_000
 _HEAD_CHARACTERS = 200_000
@@ -25,34 +35,21 @@ _LONGEST_REMARK = 20
 _LONGEST_LINE = 50_000_000
 _SEPARATORS = (";", "\t", ",", "|")
 _USUAL_MARKS = ("", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A", "#N/A N/A", ".", "-")
-# What exports are written in. With every code page allowed, short files get exotic guesses.
-_ENCODINGS = [
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1251", "cp932", "gb18030", "cp949"),
-]
-_OTHER_SCRIPT = re.compile(rb"([\x80-\xff].?){4}|\x00")
+# A table has too few words to tell code pages apart, so only the Western one is a candidate.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 def find_encoding(path: Path, options: Options) -> str:
-    """The encoding that was given, or the one that charset-normalizer finds."""
-    from charset_normalizer import from_path
+    """The encoding that was given, or the one that chardet finds."""
+    from chardet import detect
 
     if options.encoding:
         return options.encoding
-    matches = from_path(path, threshold=2, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    match = min(matches, key=_preference, default=None)
-    if match is None:
+    data = path.read_bytes()
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    if found["encoding"] is None:
         raise InputError(f"It is not text in a known encoding. Name one with {option('encoding')}.")
-    return "utf_8_sig" if match.encoding in ("ascii", "utf_8") else match.encoding
-
-
-def _preference(match: Any) -> tuple[bool, bool]:
-    """A table has too few words to rank encodings by language, so the likely ones come first.
-
-    No code page is valid UTF-8 by chance, and Western accents do not come in long runs.
-    """
-    western = match.encoding == "cp1252" and not _OTHER_SCRIPT.search(match.raw, 0, 1 << 20)
-    return match.encoding != "utf_8", not western
+    return found["encoding"]
 
 
 def read_text(path: Path, options: Options) -> Table:
@@ -61,7 +58,10 @@ def read_text(path: Path, options: Options) -> Table:
     with path.open(encoding=encoding) as stream:
         lines = _head(stream)
     separator = "\t" if options.separator == "tab" else options.separator or _separator(lines)
-    notes = [] if encoding == "utf_8_sig" else [f"Read the text as {encoding} (see --encoding)."]
+    notes = []
+    if encoding == "cp1252" and not options.encoding:
+        said = "Read the text as Western Windows (cp1252). Other code pages need --encoding."
+        notes.append(Note("encoding", said))
     reader = _reader(lines, separator)
     rows, ends = [], [0]
     for row in reader:

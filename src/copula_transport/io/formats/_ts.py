@@ -10,6 +10,7 @@ import pandas as pd
 from ..._errors import InputError
 from ..._types import Floats
 from ...data._collection import check_cells
+from ...data._notes import Note
 from ...data._panel import Panel
 from .._options import Options
 from ._text import find_encoding
@@ -47,11 +48,11 @@ def read_ts(path: Path, options: Options) -> Panel:
     if not cases:
         raise InputError("There are no cases after @data.")
     names = list[Hashable](map(str, range(len(cases))))
-    notes = ["Read each line as one recording, named by its position from 0."]
+    notes = [Note("layout", "Read each line as one recording, named by its position from 0.")]
     if "classlabel" in flags:
-        notes.append("Known labels are the file's classes.")
+        notes.append(Note("labels", "Known labels are the file's classes."))
     elif labels:
-        notes.append("Skipped the regression targets, which are not classes.")
+        notes.append(Note("skipped", "Skipped the regression targets, which are not classes."))
     return Panel(
         names,
         list[Hashable](map(str, range(len(cases[0])))),

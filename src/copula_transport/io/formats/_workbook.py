@@ -9,13 +9,16 @@ from typing import Any
 
 from ..._errors import LimitError, require
 from ...data._names import pick
+from ...data._notes import Note
 from .._files import check_archive
 from .._options import Options
 
 MAX_SHEET_CELLS = 100_000_000
 
 
-def sheets(path: Path, options: Options, notes: list[str]) -> Iterator[tuple[str, list[list[Any]]]]:
+def sheets(
+    path: Path, options: Options, notes: list[Note]
+) -> Iterator[tuple[str, list[list[Any]]]]:
     """The name and the rows of each chosen sheet; by default, of each visible one."""
     calamine = require("python_calamine", "Reading a workbook", "python-calamine")
     if zipfile.is_zipfile(path):
@@ -28,7 +31,7 @@ def sheets(path: Path, options: Options, notes: list[str]) -> Iterator[tuple[str
         found = [found[i] for i in pick(options.sheet, [each.name for each in found], "sheet")]
     for each in found:
         if options.sheet is None and each.visible != calamine.SheetVisibleEnum.Visible:
-            notes.append(f"Skipped the hidden sheet {each.name!r}.")
+            notes.append(Note("skipped", f"Skipped the hidden sheet {each.name!r}."))
             continue
         # Newer versions warn about a default for merged cells, which are not used here.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):

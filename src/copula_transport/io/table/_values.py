@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from .._errors import InputError, listing
-from .._types import Array, Floats
+from ..._errors import InputError, listing
+from ..._types import Array, Floats
+from ...data._notes import Note
+from .._options import Options, option
 from ._dates import is_date
 from ._header import NUMBER, kind
 from ._numbers import choose_decimal, is_missing, to_number, to_numbers
-from ._options import Options, option
 from ._table import Column, Table
 from ._times import Axis
 
@@ -27,11 +28,15 @@ def read_values(columns: list[Column], table: Table, options: Options) -> list[F
     texts = [text for column in columns if column.typed == "O" for text in column.texts]
     decimal = options.decimal or table.decimal or choose_decimal(texts, table.separator)
     if decimal == ",":
-        table.notes.append("Read the comma as the decimal mark.")
+        table.notes.append(Note("numbers", "Read the comma as the decimal mark."))
     elif grouped := next((t for t in texts if "," in t and to_number(t, ".") is not None), None):
-        table.notes.append(f"Read the comma in {grouped!r} as a thousands separator.")
+        table.notes.append(
+            Note("numbers", f"Read the comma in {grouped!r} as a thousands separator.")
+        )
     if percents := [c.name for c in columns if c.typed == "O" and "%" in "".join(c.texts[:99])]:
-        table.notes.append(f"Read the percentages in {listing(percents)} as written: 5% is 5.")
+        table.notes.append(
+            Note("numbers", f"Read the percentages in {listing(percents)} as written: 5% is 5.")
+        )
     sentinels = [v for mark in options.missing if (v := to_number(mark, decimal)) is not None]
     found = [_numbers(column, table, decimal, options) for column in columns]
     return [np.where(np.isin(v, sentinels), np.nan, v) for v in found] if sentinels else found
@@ -85,7 +90,9 @@ def data_rows(table: Table, group: list[Column], axis: Axis | None, options: Opt
             next(filter(None, (c.text(row) for c in table.columns)))[:40] for row in skipped[:3]
         ]
         count = "1 row" if len(skipped) == 1 else f"{len(skipped):,} rows"
-        table.notes.append(f"Skipped {count} of remarks or totals, starting {listing(firsts)}.")
+        table.notes.append(
+            Note("skipped", f"Skipped {count} of remarks or totals, starting {listing(firsts)}.")
+        )
     return keep
 
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
-from .._types import Array, Floats
-from ._options import DATE_ORDERS, Options, option
+from ..._errors import InputError
+from ..._types import Array, Floats
+from ...data._notes import Note
+from .._options import DATE_ORDERS, Options, option
 
 # English, German, French, Spanish and Italian.
 _MONTHS = (
@@ -81,7 +82,7 @@ def to_clock(texts: Sequence[str]) -> pd.TimedeltaIndex:
     return _durations([_seconds(match.groupdict()) if match else np.nan for match in found])
 
 
-def to_dates(texts: Sequence[str], options: Options, notes: list[str]) -> pd.DatetimeIndex:
+def to_dates(texts: Sequence[str], options: Options, notes: list[Note]) -> pd.DatetimeIndex:
     """Parse a column's distinct texts, given in order of appearance; NaT where that fails."""
     if options.date_format:
         dates = pd.to_datetime(texts, format=options.date_format, errors="coerce", utc=True)
@@ -94,7 +95,7 @@ def to_dates(texts: Sequence[str], options: Options, notes: list[str]) -> pd.Dat
     # Midnight in any zone is a trading day, which must meet the same day of other markets.
     if np.nan_to_num(seconds).any() and any(row.get("zone") for row in rows):
         seconds -= [_offset(row.get("zone") or "") for row in rows]
-        notes.append("Converted times with a time zone to UTC.")
+        notes.append(Note("time", "Converted times with a time zone to UTC."))
     return days + _durations(seconds)
 
 
@@ -150,7 +151,7 @@ def _offset(zone: str) -> int:
 
 
 def _days(
-    rows: list[Fields], texts: Sequence[str], order: str | None, notes: list[str]
+    rows: list[Fields], texts: Sequence[str], order: str | None, notes: list[Note]
 ) -> pd.DatetimeIndex:
     open_rows = [position for position, row in enumerate(rows) if "a" in row]
     if not open_rows:
@@ -171,11 +172,7 @@ def _days(
             )
         order = orders[0]
     days = _assemble(rows, order)
-    example = next((row for row in open_rows if days[row] is not pd.NaT), None)
-    if example is not None:
-        notes.append(
-            f"Read dates {_ORDER_WORDS[order]} (so {texts[example]} is {days[example].date()})."
-        )
+    notes.append(Note("time", f"Read dates {_ORDER_WORDS[order]}."))
     return days
 
 

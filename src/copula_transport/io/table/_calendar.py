@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from .._types import Floats
+from ..._types import Floats
+from .._options import Options
 from ._dates import to_dates
 from ._numbers import is_number, to_numbers
-from ._options import Options
 from ._table import Column
 
 _PARTS = ("year", "quarter", "month", "day", "doy", "hour", "minute")

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Array
-from ..data._collection import MIN_ROWS
+from ..._errors import InputError
+from ..._types import Array
+from ...data._collection import MIN_ROWS
+from .._hints import named
+from .._options import Options, option
 from ._dates import is_clock, is_date
-from ._hints import named
 from ._numbers import is_missing, is_number
-from ._options import Options, option
 
 HEAD_ROWS = 300
 EMPTY, TEXT, NUMBER, DATE = range(4)

@@ -4,14 +4,15 @@ from collections.abc import Callable, Hashable
 
 import pandas as pd
 
-from .._errors import InputError, listing
-from .._types import Array
-from ..data._convert import check_distinct
-from ..data._panel import Panel
-from ._hints import named
+from ..._errors import InputError, listing
+from ..._types import Array
+from ...data._convert import check_distinct
+from ...data._notes import Note
+from ...data._panel import Panel
+from .._hints import named
+from .._options import Options, option
+from .._part import Part
 from ._keys import JOINER, Keys, joint_codes
-from ._options import Options, option
-from ._part import Part
 from ._pivot import pivot
 from ._table import Column, Table
 from ._times import Axis
@@ -43,7 +44,7 @@ def long_part(
     arrays, times = pivot(series, channel, order, values, options.duplicates, describe, table.notes)
     roles = {"series": keys.series, "channels": keys.channels, "values": columns}
     said = [f"{role} in {listing(c.name for c in its)}" for role, its in roles.items() if its]
-    table.notes.append(f"Read a long table: {'; '.join(said)}.")
+    table.notes.append(Note("layout", f"Read a long table: {'; '.join(said)}."))
     overlap = axis is not None and sum(map(len, times)) > 1.5 * len(axis.times)
     shared = axis is not None and (axis.times.dtype.kind == "M" or (overlap and len(channels) == 1))
     panel = Panel([*names], [*channels], arrays, None if axis is None else times, shared)
@@ -83,7 +84,7 @@ def series_labels(column: Column, keys: Keys, names: list[Hashable], table: Tabl
             f"{table.locate(second.index[0])}. To make each label a series of its own, add "
             f"{option('series_column', column.name)}."
         )
-    table.notes.append(f"Known labels are in column {column.title}.")
+    table.notes.append(Note("labels", f"Known labels are in column {column.title}."))
     labels = {names[series]: column.texts[code] for series, code in found.to_numpy()}
     return pd.Series(labels, dtype=object).reindex(names)
 

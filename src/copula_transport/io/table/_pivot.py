@@ -6,10 +6,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
-from .._types import Array, Floats
-from ..data._collection import check_cells
-from ._options import option
+from ..._errors import InputError
+from ..._types import Array, Floats
+from ...data._collection import check_cells
+from ...data._notes import Note
+from .._options import option
 from ._times import Axis
 
 
@@ -31,7 +32,7 @@ def pivot(
     columns: Sequence[Floats],
     duplicates: str,
     describe: Callable[[int], str],
-    notes: list[str],
+    notes: list[Note],
 ) -> tuple[list[Floats], list[pd.Index]]:
     """Each series' values and own times. Every channel code spreads into all the columns."""
     n_series, n_channels, n_times = int(series.max()) + 1, int(channel.max()) + 1, len(axis.times)
@@ -57,11 +58,16 @@ def pivot(
 
 
 def _settle(
-    cell: Array, duplicates: str, describe: Callable[[int], str], notes: list[str]
+    cell: Array, duplicates: str, describe: Callable[[int], str], notes: list[Note]
 ) -> Array:
     extra = pd.Index(cell).duplicated(keep="last" if duplicates == "last" else "first")
     if duplicates != "error":
-        notes.append(f"Dropped {extra.sum():,} repeated rows, keeping the {duplicates} of each.")
+        notes.append(
+            Note(
+                "repeats",
+                f"Dropped {extra.sum():,} repeated rows, keeping the {duplicates} of each.",
+            )
+        )
         return ~extra
     examples = "; ".join(describe(int(row)) for row in np.flatnonzero(extra)[:3])
     raise InputError(

@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .._types import Floats
+from ..._types import Floats
+from ...data._notes import Note
+from .._hints import named
+from .._options import Options
+from .._part import Part
 from ._by_row import check_time_runs_down, rows_part
 from ._header import NoTable
-from ._hints import named
 from ._long import describer, long_part, plain_label, series_labels
 from ._names import name_columns, note_skipped_rows
-from ._options import Options
-from ._part import Part
 from ._pivot import pivot
 from ._roles import chosen, find_keys, value_columns
 from ._table import Column, Table
@@ -27,7 +28,7 @@ def to_part(table: Table, options: Options) -> Part:
         raise NoTable("It has no rows of data.")
     header = name_columns(table, options)
     if header is None:
-        table.notes.append("Found no header, so columns are named by their number.")
+        table.notes.append(Note("layout", "Found no header, so columns are named by their number."))
     if options.layout == "rows":
         note_skipped_rows(table, [header])
         return rows_part(table, options)
@@ -40,14 +41,16 @@ def to_part(table: Table, options: Options) -> Part:
     time = [column.position for group in groups for column in group]
     rest = [column for column in table.columns if column.position not in time]
     if axis is None:
-        table.notes.append("Found no time column, so rows are taken in the order of the file.")
+        table.notes.append(
+            Note("time", "Found no time column, so rows are taken in the order of the file.")
+        )
     else:
         # The name above a column of dates often belongs to its row, as "Code" or "years:" does.
         titles = " and ".join(
             c.title if named(c.name, "date", "time", "counter") else f"number {c.position + 1}"
             for c in groups[0]
         )
-        table.notes.append(f"The time is in column {titles}.")
+        table.notes.append(Note("time", f"The time is in column {titles}."))
     label = chosen(options.label_column, rest)
     keys = find_keys([column for column in rest if column not in label], axis, options)
     used = [*keys.series, *keys.channels]
@@ -79,8 +82,11 @@ def _keep_first_table(table: Table) -> bool:
     if not titles:
         return False
     table.notes.append(
-        f"Read only the first table. Another starts at {titles[0][:60]!r}; save it as a file of "
-        "its own to read it."
+        Note(
+            "skipped",
+            f"Read only the first table. Another starts at {titles[0][:60]!r}; save it as a "
+            "file of its own to read it.",
+        )
     )
     table.keep_rows(np.arange(len(first.cells)) < end)
     return True
@@ -124,7 +130,9 @@ def _blocks(table: Table, dates: list[Column], header: int | None, options: Opti
     if not frames:
         raise NoTable("It has dates but no values.")
     joined = pd.concat(frames, axis=1, sort=True)
-    table.notes.append(f"Joined {len(frames)} blocks of columns, each on its own dates.")
+    table.notes.append(
+        Note("joined", f"Joined {len(frames)} blocks of columns, each on its own dates.")
+    )
     part = wide_part(table, used, joined.to_numpy().T.copy(), joined.index, header)
     part.panel = replace(part.panel, notes=tuple(dict.fromkeys(table.notes)))
     return part

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._types import Array
-from ..data._foreign import to_pandas_table
+from ..._types import Array
+from ...data._foreign import to_pandas_table
+from ...data._notes import Note
+from .._options import Options
 from ._header import DATE, HEAD_ROWS, data_start, dates_across, kinds_of
-from ._options import Options
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff]")
 
@@ -89,7 +90,7 @@ class Table:
     dated: bool = False
     decimal: str | None = None
     separator: str | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def keep_rows(self, keep: Array) -> None:
         """Drop the other rows, and still know where each one came from."""
@@ -101,7 +102,7 @@ class Table:
 def from_rows(rows: Sequence[Sequence[Any]], options: Options, unit: str = "row") -> Table:
     """A table from all its cells, which are text or, from a workbook, numbers and dates."""
     head = [[clean(cell) for cell in row] for row in rows[:HEAD_ROWS]]
-    kinds, notes = kinds_of(head, options.missing), list[str]()
+    kinds, notes = kinds_of(head, options.missing), list[Note]()
     across = None if unit == "column" or options.layout == "rows" else dates_across(head, kinds)
     if across is not None:
         width = len(rows[across])
@@ -109,9 +110,11 @@ def from_rows(rows: Sequence[Sequence[Any]], options: Options, unit: str = "row"
         padded = [[*row[:width], *[""] * (width - len(row))] for row in full]
         table = from_rows(list(zip(*padded, strict=True)), options, "column")
         table.header = [["date", *row[1:]] for row in table.header]
-        table.notes.append("The dates run across the columns, so each row was read as a column.")
+        table.notes.append(
+            Note("layout", "The dates run across the columns, so each row was read as a column.")
+        )
         if skipped := sum(any(row) for row in rows) - len(full):
-            table.notes.append(f"Skipped {skipped} rows of titles or remarks.")
+            table.notes.append(Note("skipped", f"Skipped {skipped} rows of titles or remarks."))
         return table
     start = data_start(head, kinds, options)
     numbers = [i for i in range(start, len(rows)) if any(cell != "" for cell in rows[i])]

@@ -5,12 +5,13 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
-from ..data._convert import SINGLE_CHANNEL
-from ..data._panel import Panel
+from ..._errors import InputError
+from ...data._convert import SINGLE_CHANNEL
+from ...data._notes import Note
+from ...data._panel import Panel
+from .._options import Options, option
+from .._part import Part
 from ._keys import Keys, joint_codes
-from ._options import Options, option
-from ._part import Part
 from ._roles import chosen, value_columns
 from ._table import Column, Table
 from ._values import holds_numbers, read_values
@@ -51,5 +52,5 @@ def rows_part(table: Table, options: Options) -> Part:
     labels = None
     if label:
         labels = pd.Series([label[0].text(i) or None for i in range(len(names))], names, object)
-    notes = (*table.notes, "Read each row as one series.")
+    notes = (*table.notes, Note("layout", "Read each row as one series."))
     return Part(Panel(names, [SINGLE_CHANNEL], list(values[:, None]), labels=labels, notes=notes))

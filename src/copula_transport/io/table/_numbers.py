@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from .._errors import InputError
-from .._types import Array, Floats
-from ._options import option
+from ..._errors import InputError
+from ..._types import Array, Floats
+from .._options import option
 
 _MISSING = re.compile(
     r"[-.?:*_\u2010-\u2015\u2212]*|n[./]?a\.?|n[./]?d\.?|n\.?c\.?|-?nan|nat|null|none|nil|<na>"

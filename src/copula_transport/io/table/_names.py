@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._errors import InputError, listing
+from ..._errors import InputError, listing
+from ...data._notes import Note
+from .._hints import like_channels, named
+from .._options import Options, option
 from ._header import NUMBER, kind
-from ._hints import like_channels, named
-from ._options import Options, option
 from ._table import Table
 
 Pairs = list[tuple[str, str]]
@@ -82,7 +83,9 @@ def note_skipped_rows(table: Table, used: Sequence[int | None]) -> None:
     ]
     if firsts:
         rows = "1 row" if len(firsts) == 1 else f"{len(firsts)} rows"
-        table.notes.append(f"Skipped {rows} of titles or units, starting {listing(firsts)}.")
+        table.notes.append(
+            Note("skipped", f"Skipped {rows} of titles or units, starting {listing(firsts)}.")
+        )
 
 
 def two_levels(table: Table, positions: list[int]) -> tuple[Pairs, list[int]] | None:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError, listing
-from .._types import Array
-from ._hints import like_channels, named
-from ._options import option
+from ..._errors import InputError, listing
+from ..._types import Array
+from .._hints import like_channels, named
+from .._options import option
 from ._pivot import compress
 from ._table import Column
 from ._times import Axis

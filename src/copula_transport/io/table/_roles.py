@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from .._errors import InputError, listing
-from .._types import Array
-from ..data._names import pick
+from ..._errors import InputError, listing
+from ..._types import Array
+from ...data._names import pick
+from ...data._notes import Note
+from .._hints import named
+from .._options import Names, Options, option
 from ._header import NoTable
-from ._hints import named
 from ._keys import Keys, count_distinct, infer_keys, joint_codes
-from ._options import Names, Options, option
 from ._table import Column, Table
 from ._times import Axis
 from ._values import holds_numbers
@@ -91,7 +92,7 @@ def value_columns(spare: list[Column], keys: Keys, table: Table, options: Option
     for reason, columns in reasons.items():
         titles = ", ".join(column.title for column in columns[:8])
         more = f" and {len(columns) - 8} more" if len(columns) > 8 else ""
-        table.notes.append(f"Skipped column {titles}{more}: {reason}.")
+        table.notes.append(Note("skipped", f"Skipped column {titles}{more}: {reason}."))
     if not values or all(column.empty.all() for column in values):
         raise NoTable(f"None of its columns ({listing(c.name for c in table.columns)}) has values.")
     return values

@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .._errors import listing
-from .._types import Floats
-from ..data._collection import check_cells
-from ..data._convert import SINGLE_CHANNEL, check_distinct
-from ..data._panel import Panel
+from ..._errors import listing
+from ..._types import Floats
+from ...data._collection import check_cells
+from ...data._convert import SINGLE_CHANNEL, check_distinct
+from ...data._notes import Note
+from ...data._panel import Panel
+from .._options import Options
+from .._part import Part
 from ._names import Pairs, note_skipped_rows, split_names, two_levels
-from ._options import Options
-from ._part import Part
 from ._table import Column, Table
 
 
@@ -35,7 +36,9 @@ def wide_part(
     dated = times is not None and times.dtype.kind == "M"
     panel = Panel([""], [*names], [values], None if times is None else [times], dated)
     if pairs:
-        table.notes.append("Read two rows of the header as the series and the channels.")
+        table.notes.append(
+            Note("layout", "Read two rows of the header as the series and the channels.")
+        )
         return Part(_gridded(panel, pairs))
     corners = {}
     for row in table.header if header is not None and positions[0] else []:
@@ -52,13 +55,16 @@ def by_column(part: Part, options: Options) -> Panel:
         return _gridded(panel, part.pairs)
     if (options.split or options.layout == "auto") and (pairs := split_names(names, options.split)):
         return _gridded(panel, pairs).noting(
-            f"Split column names into series and channel: {names[0]!r} is {listing(pairs[0])} "
-            "(--layout wide keeps one series per column)."
+            Note(
+                "layout",
+                f"Split column names into series and channel: {names[0]!r} is {listing(pairs[0])} "
+                "(--layout wide keeps one series per column).",
+            )
         )
     hint = " (--layout one-series makes them the channels of one)" * (options.layout == "auto")
     spread = _gridded(panel, [(name, SINGLE_CHANNEL) for name in names])
     return (
-        spread.noting(f"Read {len(names)} columns as one series each{hint}.")
+        spread.noting(Note("layout", f"Read {len(names)} columns as one series each{hint}."))
         if names[1:]
         else spread
     )

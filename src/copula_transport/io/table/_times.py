@@ -6,14 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError, listing
-from .._types import Array, Floats
-from ..data._names import pick
+from ..._errors import InputError, listing
+from ..._types import Array, Floats
+from ...data._names import pick
+from ...data._notes import Note
+from .._hints import named, time_unit
+from .._options import Options, option
 from ._calendar import calendar_columns, from_parts, hour_columns, part_of
 from ._dates import is_clock, is_date, numbers_as_dates, to_clock, to_dates, without_zone
-from ._hints import named, time_unit
 from ._numbers import is_missing, is_number, to_numbers
-from ._options import Options, option
 from ._table import Column, Table
 
 _SAMPLE = 200
@@ -146,17 +147,19 @@ def read_axis(group: list[Column], table: Table, options: Options) -> Axis:
         codes, times = pd.factorize(_combined(group, table, options), use_na_sentinel=False)
     ranks, ascending = pd.factorize(times, sort=True)
     if len(ascending) > 1 and (np.diff(ranks[ranks >= 0]) < 0).all():
-        table.notes.append("The newest row came first, so the rows were reversed.")
+        table.notes.append(Note("time", "The newest row came first, so the rows were reversed."))
     return Axis(pd.Index(ascending), ranks[codes])
 
 
-def _past_midnight(clock: pd.Index, notes: list[str]) -> pd.Index:
+def _past_midnight(clock: pd.Index, notes: list[Note]) -> pd.Index:
     """Times of day that start again from zero belong to the next day, not before the others."""
     day, steps = pd.Timedelta(days=1), np.diff(clock)
     back = np.flatnonzero(steps < pd.Timedelta(0))
     if len(back) != 1 or not clock[-1] < clock[0] < day or steps[back[0]] > -day / 2:
         return clock
-    notes.append("The times of day pass midnight, so the later rows were put on the next day.")
+    notes.append(
+        Note("time", "The times of day pass midnight, so the later rows were put on the next day.")
+    )
     return clock.where(np.arange(len(clock)) <= back[0], clock + day)
 
 
@@ -193,7 +196,9 @@ def _distinct_times(column: Column, table: Table, options: Options) -> pd.Index:
     unit = time_unit(column.name)
     found = numbers_as_dates(values, named(column.name, "date"))
     if found and (not unit or "1970" in found[1]):
-        table.notes.append(f"Read the numbers in column {column.title} as {found[1]}.")
+        table.notes.append(
+            Note("time", f"Read the numbers in column {column.title} as {found[1]}.")
+        )
         return found[0]
     if unit:
         return pd.to_timedelta(values, unit=unit)

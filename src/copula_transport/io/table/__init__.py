@@ -1,0 +1,1 @@
+"""Tables of any format to series: infer what each column is, then read it so."""
