@@ -11,8 +11,8 @@ from time import perf_counter
 import numpy as np
 
 import copula_transport as ct
-from copula_transport.cluster._spaces import intra_space
-from copula_transport.intra._neighbours import _search
+from copula_transport.intra._metric import fit_metric
+from copula_transport.intra._neighbours import search
 
 
 def collections(folder):
@@ -27,20 +27,18 @@ def collections(folder):
 
 
 def measure(X, queries, count):
-    panel = ct.as_panel(X)
-    options = {"views": None, "bins": None, "method": "exact", "weights": "equal", "n_jobs": 1}
-    space, _ = intra_space(panel, "none", **options)
-    _search(space, panel.names, 0, count, 1)  # Compile.
+    metric, features = fit_metric(ct.as_panel(X), method="exact", n_jobs=1)
     skipped, pruned, brute = [], 0.0, 0.0
-    for query in np.linspace(1, len(X) - 1, queries).astype(int).tolist():
+    for query in np.linspace(0, len(X) - 1, queries + 1).astype(int).tolist():
+        one, others = features.take([query]), np.delete(np.arange(len(X)), query)
         start = perf_counter()
-        found, table = _search(space, panel.names, query, count, 1)
+        found, share = search(metric, one, features, others, count, 1)
         middle = perf_counter()
-        row = space.take(np.array([query])).distances(space, 1)[0]
-        pruned, brute = pruned + middle - start, brute + perf_counter() - middle
-        row[query] = np.inf
-        assert found.tolist() == np.argsort(row, kind="stable")[:count].tolist()
-        skipped.append(table.attrs["skipped"])
+        row = metric.distances(one, features, 1)[0]
+        if query:  # The first one compiles.
+            pruned, brute = pruned + middle - start, brute + perf_counter() - middle
+        assert (np.sort(found[others])[:count] == np.sort(row[others])[:count]).all()
+        skipped.append(share)
     return np.mean(skipped), brute / pruned
 
 

@@ -19,7 +19,7 @@ from power_baselines import BASELINES, PUBLISHED_NAMES, RANK_BASED, SLOW, rdc
 
 import copula_transport as ct
 from copula_transport.copulas._targets import resolve_targets
-from copula_transport.inference._statistics import TARGET_BINS
+from copula_transport.inference._aim import TARGET_BINS
 
 LEVELS = range(1, 31)
 OURS = ("told the pattern", "given all patterns", "no hint")

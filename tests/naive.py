@@ -32,3 +32,10 @@ def emd(a, b, ground="cityblock"):
     centres = np.array(list(itertools.product(*((np.arange(m) + 0.5) / m for m in a.shape))))
     cost = ot.dist(centres, centres, metric=ground)
     return float(ot.emd2(a.ravel() / a.sum(), b.ravel() / b.sum(), cost, numItermax=10**8))
+
+
+def tdc(x, y, bins=10):
+    """The paper's formula for two vectors without ties, against the two diagonals."""
+    mass, diagonal = copula([x, y], bins), np.eye(bins)
+    away = emd(mass, np.ones((bins, bins)))
+    return away / (away + min(emd(mass, diagonal), emd(mass, diagonal[::-1])))

@@ -94,7 +94,7 @@ def test_stability_is_optional(prices, tmp_path, capsys, monkeypatch):
         return json.loads(capsys.readouterr().out)["stability"] is not None
 
     assert tested() and not tested("--no-stability")
-    monkeypatch.setattr("copula_transport.cluster._stability.is_cheap", lambda *_: False)
+    monkeypatch.setattr("copula_transport.CopulaClustering.stability_is_cheap", lambda *_: False)
     assert not tested() and tested("--stability")
     assert cluster(prices, "-k", 2) == 0 and "add --stability" in capsys.readouterr().out
 

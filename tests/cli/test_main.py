@@ -128,7 +128,7 @@ def test_a_killed_run_resumes_bit_for_bit(start, tmp_path):
     out, log = tmp_path / "out", tmp_path / "log"
     options = ("--log", "log", "--pause", "0.08", "--jobs", "2")
     child = start(*options)
-    tiled.wait_until(lambda: len(list(out.rglob("[!.]*.zip"))) >= 10)
+    tiled.wait_until(lambda: len(list(out.rglob("[!.]*.npz"))) >= 10)
     child.kill()
     child.wait()
     assert not (out / "matrix.npy").exists()
@@ -136,7 +136,7 @@ def test_a_killed_run_resumes_bit_for_bit(start, tmp_path):
     assert start(*options).wait() == 0
     assert 0 < len(tiled.calls(log)) <= 26
     np.testing.assert_array_equal(np.load(out / "matrix.npy"), tiled.expected())
-    assert not list(out.rglob("*.zip"))
+    assert not list(out.rglob("*.npz"))
 
 
 @posix
@@ -169,7 +169,7 @@ def test_example(tmp_path, capsys):
 def test_the_compile_notice_and_an_install_with_no_cache(tmp_path):
     package = tmp_path / "copula_transport"
     shutil.copytree(Path(ct.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
-    (package / "cli" / "_probe.py").write_text(
+    (package / "cli" / "_example.py").write_text(
         "from .._jit import kernel\n"
         "from ._options import add_run_options as add_arguments, job\n"
         "SUMMARY = 'probe'\n"
@@ -180,7 +180,7 @@ def test_the_compile_notice_and_an_install_with_no_cache(tmp_path):
     environment = {k: v for k, v in os.environ.items() if not k.startswith("NUMBA_")}
 
     def errors(**extra):
-        command = [sys.executable, "-m", "copula_transport", "probe"]
+        command = [sys.executable, "-m", "copula_transport", "example"]
         done = subprocess.run(
             command, cwd=tmp_path, env=environment | extra, capture_output=True, text=True
         )

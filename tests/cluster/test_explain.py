@@ -8,8 +8,7 @@ from scipy.stats import spearmanr
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 import copula_transport as ct
-from copula_transport.cluster._agreement import correlation_distances
-from copula_transport.cluster._contrast import measures
+from copula_transport.copulas._measures import measures
 
 
 def limbs(rng, correlations, rows=400):
@@ -171,7 +170,7 @@ def test_the_correlation_clustering_is_the_plain_one(rng):
     assert model.agreement()["ari"].iloc[0] == adjusted_rand_score(plain, model.labels_)
     table = pd.DataFrame(movers(rng, [0, 1] * 3).T).mask(rng.random((400, 6)) < 0.1)
     model = fit(table, by="inter")
-    found = squareform(correlation_distances(model._space, model._levels), checks=False)
+    found = squareform(model._space.correlation_distances(), checks=False)
     np.testing.assert_allclose(found, squareform(np.sqrt((1 - table.corr()) / 2), checks=False))
 
 

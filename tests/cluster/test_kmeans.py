@@ -5,7 +5,6 @@ from sklearn.metrics import adjusted_rand_score
 
 import copula_transport as ct
 from copula_transport.cluster import _kmeans
-from copula_transport.cluster._kmeans import k_means
 
 TRUTH = np.arange(18) % 3
 OPTIONS = {"views": ("pairs", "time"), "bins": 6}
@@ -15,6 +14,10 @@ def recordings(slopes, rows=300):
     X = np.random.default_rng(0).standard_normal((len(slopes), 2, rows))
     X[:, 1] += np.asarray(slopes)[:, None] * X[:, 0]
     return X
+
+
+def k_means(space, start, n_jobs):
+    return space.k_means(start, n_jobs)
 
 
 def space_of(X, **options):

@@ -6,8 +6,8 @@ import pytest
 
 import copula_transport as ct
 from copula_transport.cluster import _solution
-from copula_transport.cluster._perturb import Perturber, half, random_blocks
-from copula_transport.cluster._stability import _compare, is_cheap
+from copula_transport.cluster._rows import half, random_blocks
+from copula_transport.cluster._stability import _compare
 
 TESTS = ["resampling", "halves", "dropping"]
 
@@ -102,8 +102,8 @@ def test_series_that_share_time_share_blocks(rng, by):
     }
     table = pd.concat(frames, axis=1, sort=True)
     model = fit(table, by, **({"views": "pairs", "method": "exact"} if by == "intra" else {}))
-    perturber = Perturber(model._space, model._levels, 1)
-    found = perturber.distances(partial(random_blocks, 0), contiguous=False)[2]
+    on_rows = model._space.on_rows(1)
+    found = on_rows(partial(random_blocks, 0), contiguous=False)[2]
     kept = table[random_blocks(0, np.arange(340), 340)]
     direct = (
         ct.distance_matrix(kept, views="pairs") if by == "intra" else ct.tdc_matrix(kept).distance
@@ -114,7 +114,7 @@ def test_series_that_share_time_share_blocks(rng, by):
 def test_a_half_equals_the_distances_of_that_half(rng):
     X = recordings(rng, [0.8, 0.1, -0.5, 0.3], rows=200)
     model = fit(X, "intra", views="pairs", method="exact")
-    found = Perturber(model._space, model._levels, 1).distances(partial(half, 1), contiguous=True)
+    found = model._space.on_rows(1)(partial(half, 1), contiguous=True)
     np.testing.assert_allclose(found[2], ct.distance_matrix(X[..., 100:], views="pairs"))
 
 
@@ -122,8 +122,8 @@ def test_resampling_keeps_lags_intact(rng):
     """Under a period of four, any splice between blocks would blur the copula at lag 4."""
     X = np.tile([0.0, 1, 2, 3], (3, 1, 100))
     model = fit(X, "intra", views="lags", method="exact", bins=4)
-    perturber = Perturber(model._space, model._levels, 1)
-    space = perturber.distances(partial(random_blocks, 0), contiguous=False)[1]
+    on_rows = model._space.on_rows(1)
+    space = on_rows(partial(random_blocks, 0), contiguous=False)[1]
     at_lag_4 = space.features.parts["lags"][0, 2]
     np.testing.assert_allclose(at_lag_4, at_lag_4.T)
     assert np.trace(at_lag_4) > 0.9
@@ -135,8 +135,8 @@ def test_a_late_series_has_no_first_half(rng, by):
     frames = {i: pd.DataFrame(np.atleast_2d(x).T) for i, x in enumerate(X)}
     frames[0] = frames[0][200:]
     model = fit(pd.concat(frames, axis=1, sort=True), by)
-    perturber = Perturber(model._space, model._levels, 1)
-    scored, _, distances = perturber.distances(partial(half, 0), contiguous=True)
+    on_rows = model._space.on_rows(1)
+    scored, _, distances = on_rows(partial(half, 0), contiguous=True)
     assert scored.tolist() == list(range(1, 12)) and np.isfinite(distances).all()
     assert "too few usable rows for some runs of halves" in model.stability(n_resamples=2).notes[0]
 
@@ -145,8 +145,8 @@ def test_a_pair_without_shared_rows_is_not_scored(rng):
     X = movers(rng, [0, 1] * 4)
     X[0, :75], X[1, 75:150] = np.nan, np.nan
     model = fit(X, "inter")
-    perturber = Perturber(model._space, model._levels, 1)
-    scored, _, distances = perturber.distances(partial(half, 0), contiguous=True)
+    on_rows = model._space.on_rows(1)
+    scored, _, distances = on_rows(partial(half, 0), contiguous=True)
     assert len(scored) == 7 and set(range(2, 8)) < set(scored) and np.isfinite(distances).all()
 
 
@@ -154,8 +154,8 @@ def test_an_empty_copula_is_not_scored(rng):
     X = recordings(rng, [0.8, -0.5] * 4)
     X[0, 0, 1:150:2] = np.nan  # No two neighbouring rows in the first half.
     model = fit(X, "intra")
-    perturber = Perturber(model._space, model._levels, 1)
-    assert perturber.distances(partial(half, 0), contiguous=True)[0].tolist() == list(range(1, 8))
+    on_rows = model._space.on_rows(1)
+    assert on_rows(partial(half, 0), contiguous=True)[0].tolist() == list(range(1, 8))
 
 
 @pytest.mark.parametrize("by", ["intra", "inter"])
@@ -222,5 +222,5 @@ def test_one_cluster_and_one_for_each_series(rng):
 
 def test_only_small_collections_are_cheap(rng):
     small, large = (fit(movers(rng, [0, 1] * n, rows=50), "inter") for n in (5, 50))
-    assert is_cheap(small._space, small._solution, small._levels)
-    assert not is_cheap(large._space, large._solution, large._levels)
+    assert small.stability_is_cheap()
+    assert not large.stability_is_cheap()

@@ -8,8 +8,7 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 import copula_transport as ct
-from copula_transport.cluster._records import Writer, read
-from copula_transport.cluster._store import save_model
+from copula_transport._records import Writer, read
 
 MARK = 123456.789
 
@@ -22,7 +21,7 @@ def recordings(seed, n=12, rows=60):
 
 
 def reopened(model, folder):
-    save_model(model, folder / "model")
+    model.save(folder / "model")
     assert [path.name for path in folder.iterdir()] == ["model"]
     return ct.load_model(folder / "model")
 
@@ -34,6 +33,8 @@ def assert_same(model, loaded, new):
         ours, theirs = getattr(model, name), getattr(loaded, name)
         if isinstance(ours, pd.DataFrame):
             pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
+        elif isinstance(ours, ct.Recipe):
+            assert repr(ours) == repr(theirs)
         else:
             np.testing.assert_equal(ours, theirs)
     pd.testing.assert_frame_equal(model.assign(new), loaded.assign(new), check_exact=True)
@@ -57,7 +58,7 @@ def test_an_intra_model_comes_back_bit_for_bit(options, tmp_path):
 def test_an_intra_model_holds_no_raw_values(tmp_path):
     X = recordings(0)
     X[0, 0, 0] = MARK
-    save_model(ct.CopulaClustering(2).fit(X), tmp_path / "m.npz")
+    ct.CopulaClustering(2).fit(X).save(tmp_path / "m.npz")
     assert np.float64(MARK).tobytes() not in (tmp_path / "m.npz").read_bytes()
 
 
@@ -81,7 +82,7 @@ def test_an_inter_model_keeps_its_times(index, remove_market, rng, tmp_path):
     prices.iloc[:7, 0] = np.nan
     model = ct.CopulaClustering(2, transform="log", remove_market=remove_market)
     loaded = reopened(model.fit(prices.iloc[:, :6]), tmp_path)
-    pd.testing.assert_index_equal(loaded._space.series.times[0], model._space.series.times[0])
+    pd.testing.assert_index_equal(*(each._space.series.panel.times[0] for each in (loaded, model)))
     assert_same(model, loaded, prices.iloc[:, 6:])
 
 
@@ -118,16 +119,16 @@ def test_a_failed_save_leaves_the_earlier_file(tmp_path):
     path = tmp_path / "model.npz"
     path.write_text("earlier")
     with pytest.raises(NotFittedError):
-        save_model(ct.CopulaClustering(), path)
+        ct.CopulaClustering().save(path)
     model = ct.CopulaClustering(2).fit({object(): one for one in recordings(0)})
     with pytest.raises(ct.InputError, match="cannot be saved"):
-        save_model(model, path)
+        model.save(path)
     assert path.read_text() == "earlier"
 
 
 @pytest.fixture
 def saved(tmp_path):
-    save_model(ct.CopulaClustering(2, views="pairs").fit(recordings(0)), tmp_path / "model.npz")
+    ct.CopulaClustering(2, views="pairs").fit(recordings(0)).save(tmp_path / "model.npz")
     return tmp_path / "model.npz"
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import rankdata
 
 from copula_transport.copulas._counting import block_copulas, block_terms, paired_copulas
-from copula_transport.copulas._ranks import rank_codes
+from copula_transport.data._ranks import rank_codes
 from copula_transport.transport._embedding import cosines
 
 AWKWARD = [0.0, -0.0, 5e-324, -5e-324, 1.0, 1 + 2e-16, 1 + 4e-16, -1 - 2e-16, 1.7e308, np.nan]

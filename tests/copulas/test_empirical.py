@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import copula_transport as ct
 from copula_transport.copulas._counting import paired_copulas
-from copula_transport.copulas._ranks import rank_codes
+from copula_transport.data._ranks import rank_codes
 
 
 def tied_series(seed, d, length, distinct):

@@ -7,9 +7,9 @@ import pytest
 
 import copula_transport as ct
 from copula_transport.copulas._counting import paired_copulas
-from copula_transport.copulas._ranks import rank_codes
 from copula_transport.copulas._targets import resolve_targets
 from copula_transport.copulas._ties import sides
+from copula_transport.data._ranks import rank_codes
 
 U = (np.arange(2000) + 0.5) / 2000
 ANGLES = 2 * np.pi * U

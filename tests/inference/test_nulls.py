@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy import integrate, signal, stats
 
-from copula_transport.copulas._ranks import rank_codes
-from copula_transport.inference._nulls import Shifts, Shuffles, share_reaching
+from copula_transport.data._ranks import rank_codes
 from copula_transport.inference._rank_scores import N_SCORES, N_WAVES, cell_scores, rank_scores
+from copula_transport.inference._shifts import Shifts
+from copula_transport.inference._shuffles import Shuffles, share_reaching
 
 
 def centred(rng, *shape):
@@ -15,11 +16,12 @@ def centred(rng, *shape):
 
 
 def test_shifts_match_rolling_by_hand(rng):
-    left, right = centred(rng, 2, 3, 101), centred(rng, 4, 3, 101)
-    sums = np.array([np.einsum("srt,grt->sg", left, np.roll(right, -h, -1)) for h in range(101)])
+    left, right = centred(rng, 2, 101), centred(rng, 4, 101)
+    sums = np.array([left @ np.roll(right, -h, -1).T for h in range(101)])
     null = Shifts(101, 40, seed=1)
     assert null.offsets[0] == 0 and len(set(null.offsets)) == 41
-    np.testing.assert_allclose(null.z_scores(left, right), (sums / sums.std(0))[null.offsets])
+    z = null.coefficients(left, right)
+    np.testing.assert_allclose(z / z[0], sums[null.offsets] / sums[0])
 
 
 def test_the_smooth_scale_follows_the_spread_over_shifts(rng):

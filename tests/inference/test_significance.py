@@ -27,7 +27,10 @@ def clustered(rng, *shape):
 def test_a_series_against_itself_gets_the_least_p_value(test, null, rows, phi, rng):
     x = autoregressive(rng, phi, rows)
     result = test(x, x, null=null, n_resamples=99)
-    assert (result.pvalue, result.n_resamples) == (0.01, 99)
+    if (test, result.null) == (ct.tdc_test, "shift"):  # It uses every shift, and a tail beyond.
+        assert 0 < result.pvalue <= 1 / result.n_rows == 1 / (result.n_resamples + 1)
+    else:
+        assert (result.pvalue, result.n_resamples) == (0.01, 99)
 
 
 @both

@@ -2,9 +2,9 @@ import naive
 import numpy as np
 import pandas as pd
 import pytest
+from simulated import sample_family
 
 import copula_transport as ct
-from copula_transport.copulas._families import sample_family
 
 WORDS = {
     "rising": "strong positive dependence",

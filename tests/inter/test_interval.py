@@ -2,9 +2,9 @@ import naive
 import numpy as np
 import pytest
 from scipy.signal import lfilter
+from simulated import sample_family
 
 import copula_transport as ct
-from copula_transport.copulas._families import sample_family
 
 
 @pytest.mark.parametrize(("rho", "persistence"), [(0.0, 0.0), (0.6, 0.0), (0.6, 0.8), (0.0, 0.8)])

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from simulated import sample_family
 
 import copula_transport as ct
-from copula_transport.copulas._families import sample_family
 
 FLAT, DIAGONAL = np.ones((10, 10)), np.eye(10)
 
@@ -31,6 +31,13 @@ def test_without_ties_it_is_the_textbook_formula(tau, ground):
     expected = textbook(x, y, [DIAGONAL, DIAGONAL[::-1]], ground=ground)
     assert result.value == pytest.approx(expected, abs=1e-9)
     assert result.value == result.forget_cost / (result.forget_cost + result.target_cost)
+
+
+@pytest.mark.parametrize("bins", [3, 10])
+def test_a_matrix_equals_the_naive_oracle(rng, bins):
+    X = rng.normal(size=(4, 4)) @ rng.standard_t(3, size=(4, 150))
+    expected = [[naive.tdc(x, y, bins) for y in X] for x in X]
+    np.testing.assert_allclose(ct.tdc_matrix(X, bins=bins).value, expected, atol=1e-9)
 
 
 def test_other_targets_and_a_forget_set_follow_the_formula():
@@ -190,8 +197,8 @@ def test_sinkhorn_is_close_to_the_exact_value():
 
 
 def test_a_million_rows():
-    x, y = sample_family("gaussian", 1_000_000, rho=0.6)
-    mass = ct.family_copula("gaussian", rho=0.6).mass
+    x, y = sample_family("gaussian", 1_000_000, tau=2 / np.pi * np.arcsin(0.6))
+    mass = ct.family_copula("gaussian", tau=2 / np.pi * np.arcsin(0.6)).mass
     away, toward = naive.emd(mass, FLAT), naive.emd(mass, DIAGONAL)
     assert ct.tdc(x, y).value == pytest.approx(away / (away + toward), abs=0.003)
 

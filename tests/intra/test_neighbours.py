@@ -5,7 +5,7 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 import copula_transport as ct
-from copula_transport.intra import _neighbours, _views
+from copula_transport.intra import _views
 from copula_transport.intra._neighbours import nearest_neighbours
 
 
@@ -113,5 +113,5 @@ def test_bad_queries_are_explained():
     with pytest.raises(ct.InputError, match="count"):
         nearest_neighbours("run", X, count=0)
     with pytest.raises(NotFittedError):
-        _neighbours.neighbours(ct.CopulaClustering(), "run")
+        ct.CopulaClustering().neighbours("run")
     assert nearest_neighbours("run", {"run": X["run"]}).empty

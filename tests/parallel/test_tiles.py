@@ -126,14 +126,6 @@ def test_a_large_matrix_is_mapped_from_disk(monkeypatch, tmp_path):
     np.testing.assert_array_equal(found, tiled.expected())
 
 
-def test_out_receives_the_matrix(tmp_path):
-    out = np.lib.format.open_memmap(tmp_path / "matrix.npy", "w+", float, (23, 23))
-    tiled.matrix(out=out).flush()
-    np.testing.assert_array_equal(np.load(tmp_path / "matrix.npy"), tiled.expected())
-    with pytest.raises(ct.InputError, match="23 rows"):
-        tiled.matrix(out=np.empty((3, 3)))
-
-
 def test_oversized_matrices_are_refused_before_any_work(monkeypatch, tmp_path):
     log = tmp_path / "log"
     with pytest.raises(ct.LimitError, match=r"64\.8 GB; the limit without a checkpoint"):

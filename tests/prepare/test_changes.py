@@ -4,12 +4,13 @@ import pytest
 from scipy.signal import lfilter
 
 import copula_transport as ct
-from copula_transport.prepare._changes import changes, plan_changes
 from copula_transport.prepare._usable import leave_out_unusable
 
 
 def kind(X):
-    return plan_changes(ct.as_panel(X), "auto")[1]
+    codes = {"differences": "diff", "log": "log", "second": "diff twice"}
+    notes = [note for note in ct.take_changes(X).notes if note.code == "changes"]
+    return " and ".join(codes[note.split()[1].rstrip(",")] for note in notes) or "none"
 
 
 def test_walks_become_changes_and_other_series_do_not(rng):
@@ -27,7 +28,7 @@ def test_real_sensors_are_left_alone(real_data):
 
 
 def test_equal_steps_stay_tied():
-    steps = changes(np.array([1.2, 1.3, 2.2, 2.3, 97.1, 97.2]), "diff")
+    steps = ct.take_changes([[1.2, 1.3, 2.2, 2.3, 97.1, 97.2]], "diff").values[0][0]
     assert steps[0] == steps[2] == steps[4] == pytest.approx(0.1)
 
 

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 
 import copula_transport as ct
-from copula_transport.report._files import atomic_write, to_json, write_csv, write_run
+from copula_transport._atomic import atomic_write
+from copula_transport._records import to_json
+from copula_transport.report._files import write_csv, write_run
 
 FORMULAS = ["=SUM(A1)", "+x", "@x", "-x", " =1+1", "\t=1", "-1+2"]
 ORDINARY = ["007", "NA", "a=b", "-5", "+1.5e3", 'say "a, b"', "Société", "a\r=1+1", "a\nb", "nan"]
@@ -90,12 +92,14 @@ def test_json_is_strict():
 
 
 def test_run_json_records_what_was_changed(tmp_path):
-    panel = ct.Panel(["a"], [0], [np.ones((1, 9))], notes=("Took changes.",), left_out={7: "flat"})
+    note = ct.Note("changes", "Took changes.", ["a"])
+    panel = ct.Panel(["a"], [0], [np.ones((1, 9))], notes=(note,), left_out={7: "flat"})
     write_run(tmp_path, "cluster", {"bins": np.int64(8)}, panel, {"k": 2})
     record = json.loads((tmp_path / "run.json").read_text())
     assert record["format_version"] == 1
     assert (record["settings"], record["results"]) == ({"bins": 8}, {"k": 2})
     assert (record["notes"], record["left_out"]) == (["Took changes."], {"7": "flat"})
+    assert record["coded_notes"] == [{"code": "changes", "series": ["a"], "text": "Took changes."}]
 
 
 def test_a_failed_write_keeps_the_old_file_and_names_it(tmp_path):

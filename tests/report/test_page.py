@@ -13,10 +13,12 @@ import pytest
 import copula_transport as ct
 from copula_transport.cli._main import build_parser, main
 from copula_transport.cluster import _solution
+from copula_transport.cluster._review import Review
+from copula_transport.inference._pair_review import PairReview
+from copula_transport.prepare._recipe import prepare
 from copula_transport.report import _pairs_page, _pictures
-from copula_transport.report._clusters import cluster_results
+from copula_transport.report._cluster_page import write_cluster_page
 from copula_transport.report._html import column, command_line
-from copula_transport.report._page import write_cluster_report, write_pairs_report
 
 AWKWARD = ["<b>x</b>", "</script><i>y", "<!--<script>", "$x_$", "東京 & \"Co\" 'A'", "=SUM(A1)"]
 
@@ -33,16 +35,14 @@ def write(path, data, *, resamples=0, **options):
     model = ct.CopulaClustering(**options).fit(panel)
     explanation = model.explain(top=1)
     stability = model.stability(n_resamples=resamples) if resamples else None
-    write_cluster_report(
-        path,
-        model,
-        panel,
-        settings={"paths": [Path("<b>in.csv")]},
-        results=cluster_results(model, panel, explanation, stability),
-        explanation=explanation,
-        stability=stability,
-    )
+    review = Review(model, panel, explanation, model.agreement(), stability)
+    write_cluster_page(path, review, {"paths": [Path("<b>in.csv")]})
     return model
+
+
+def write_pairs_report(path, table, panel):
+    review = PairReview(table, prepare(panel, table.attrs["transform"], strict=False), 0.05, 10)
+    _pairs_page.write_pairs_page(path, review, {})
 
 
 def words(path):
@@ -281,7 +281,7 @@ def test_a_pattern_that_correlation_misses_is_shown(tmp_path, rng):
     x = rng.permutation(np.linspace(-1, 1, 300))
     panel = ct.as_panel({"x": x, "bowl": x**2 + 0.02 * rng.normal(size=300)})
     table = ct.pair_table(panel, targets=["comonotone", "v"])
-    write_pairs_report(tmp_path / "r.html", table, panel, settings={})
+    write_pairs_report(tmp_path / "r.html", table, panel)
     assert "of zero: 1. The strongest: x with bowl" in words(tmp_path / "r.html")
 
 
@@ -291,7 +291,7 @@ def test_pairs_that_never_overlap(tmp_path, rng, visit, n, finding):
     frame = pd.DataFrame(rng.normal(size=(60, n)), pd.bdate_range("2020", periods=60))
     frame.iloc[:30, 0] = frame.iloc[30:, 1:] = np.nan
     panel = ct.as_panel(frame)
-    write_pairs_report(tmp_path / "r.html", ct.pair_table(panel), panel, settings={})
+    write_pairs_report(tmp_path / "r.html", ct.pair_table(panel), panel)
     page = visit(tmp_path / "r.html")
     assert finding in page.locator("header").text_content()
     assert "share 0 rows" in shown(page, 10)[-1]
@@ -303,8 +303,8 @@ def test_more_pairs_than_the_page_lists(tmp_path, rng, visit):
     numbers = ["tdc", "calibrated", "pvalue", "pvalue_adjusted", "spearman"]
     table = pd.DataFrame(rng.random((len(x), 5)), columns=numbers)
     table = table.assign(x=x, y=y, target="comonotone", n_rows=1_257, note="")
-    table.attrs = {"transform": "none", "notes": ()}
-    write_pairs_report(tmp_path / "r.html", table, panel, settings={})
+    table.attrs = {"transform": "none", "null": "shift"}
+    write_pairs_report(tmp_path / "r.html", table, panel)
     assert (tmp_path / "r.html").stat().st_size < 15e6
     page = visit(tmp_path / "r.html")
     assert page.locator("#count").text_content().endswith(f"of {_pairs_page.MOST_PAIRS:,}")

@@ -10,9 +10,9 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist, squareform
 
 import copula_transport as ct
-from copula_transport.report._arrange import arrange, plane, runs, spread_sample
-from copula_transport.report._copula_plots import _tidy_plan
+from copula_transport.cluster._layout import arrange, plane, runs, spread_sample
 from copula_transport.report._style import RED, shortened
+from copula_transport.transport._emd import tidy_plan
 
 # Neither is valid mathtext, so drawing fails if they are parsed.
 DOLLARS = ["$x_$", r"$\nope$"]
@@ -90,7 +90,7 @@ def test_transport_of_a_copula_to_itself_has_no_arrows(ax):
 def test_the_tidy_plan_is_optimal(rng, ground):
     a, b = rng.dirichlet(np.ones(36), 2).reshape(2, 6, 6)
     costs = squareform(pdist(np.indices((6, 6)).reshape(2, -1).T / 6, ground))
-    assert (_tidy_plan(a, b, ground) * costs).sum() == pytest.approx(ct.emd(a, b, ground=ground))
+    assert (tidy_plan(a, b, ground) * costs).sum() == pytest.approx(ct.emd(a, b, ground=ground))
 
 
 @pytest.mark.parametrize("ties", [False, True])

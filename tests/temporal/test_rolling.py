@@ -27,7 +27,7 @@ def test_each_window_is_the_tdc_of_its_own_changes(prices):
 
 
 def test_the_kind_of_change_is_decided_once(prices):
-    prices.iloc[-1, 0] = -1
+    prices.iloc[-1] = -1
     rolling = ct.rolling_tdc(prices, window=100, transform="auto")
     assert rolling.value.equals(ct.rolling_tdc(prices, window=100, transform="diff").value)
 

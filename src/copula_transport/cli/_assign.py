@@ -1,9 +1,8 @@
 """Put new series into the clusters of an earlier run.
 
 MODEL is the model.npz that `cluster` wrote, or its folder. The new series are treated as the
-fitted ones were: the same changes, copulas and weights. Give the same --window, --resample and
---channels as then. For a model of how series move together (inter), they must share dates with
-the fitted series.
+fitted ones were: the same channels, resampling, windows, changes, copulas and weights. For a model
+of how series move together (inter), they must share dates with the fitted series.
 
 examples:
   copula-transport example curves.csv
@@ -15,15 +14,11 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._errors import listing
 from ._input import add_input_options, load_panel
 from ._options import add_run_options, emit, job
-
-if TYPE_CHECKING:
-    from ..cluster._estimator import CopulaClustering
-    from ..data._panel import Panel
 
 SUMMARY = "put new series into the clusters of a saved model"
 _MOST_SHOWN = 30
@@ -38,20 +33,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Open the model, read the series, and write where each belongs."""
-    from ..cluster._store import load_model, model_file
-    from ..report._files import write_csv, write_run
+    from dataclasses import replace
+
+    from ..cluster._estimator import load_model
+    from ..cluster._store import model_file
+    from ..prepare._usable import check_usable, leave_out_unusable
+    from ..report._files import with_known, write_csv, write_run
 
     # Named as a file, so that --out refuses to replace it.
     args.model = model_file(args.model)
     with job(args) as folder:
         model = load_model(args.model).set_params(n_jobs=args.jobs)
-        panel = _suited(load_panel(args), model)
-        table = model.assign(panel)
-        if panel.labels is not None:
-            table["label"] = panel.labels.reindex(table.index)
-        if panel.origins is not None:
-            table = table.join(panel.origins)
-        table = table.reset_index()
+        shaped = model.recipe_.shaped(load_panel(args))
+        panel = leave_out_unusable(shaped)
+        if panel.channels != shaped.channels:  # The model cannot do without a channel.
+            check_usable(shaped)
+        table = model.assign_shaped(panel)
+        panel, table = replace(panel, notes=table.attrs["notes"]), with_known(table, panel)
         results = {
             "n_series": len(table),
             "n_clusters": model.n_clusters_,
@@ -62,32 +60,9 @@ def run(args: Namespace) -> None:
             "left_out": panel.left_out,
         }
         if folder:
-            settings = {name: value for name, value in vars(args).items() if not callable(value)}
             write_csv(table, folder / "labels.csv")
-            write_run(folder, "assign", settings, panel, results)
+            write_run(folder, "assign", vars(args), panel, results)
     emit(args, _summary(results, args.out), results)
-
-
-def _suited(panel: "Panel", model: "CopulaClustering") -> "Panel":
-    """The usable series on the model's channels, with a note of all that changes."""
-    from dataclasses import replace
-
-    from ..data._convert import with_channels
-    from ..prepare._changes import DESCRIPTIONS
-    from ..prepare._usable import check_usable, leave_out_unusable
-
-    extra = [channel for channel in panel.channels if channel not in model.channels_]
-    if extra and set(model.channels_) <= set(panel.channels) and not isinstance(extra[0], int):
-        kept = [panel.channels.index(channel) for channel in model.channels_]
-        panel = replace(panel, channels=model.channels_, values=[v[kept] for v in panel.values])
-        panel = panel.noting(f"Ignored channel {listing(extra)}, which the model does not use.")
-    panel = with_channels(panel, model.channels_)
-    usable = leave_out_unusable(panel)
-    if usable.channels != panel.channels:  # The model cannot do without a channel.
-        check_usable(panel)
-    if model.transform_ in DESCRIPTIONS:
-        return usable.noting(f"Took {DESCRIPTIONS[model.transform_]}, as the model did.")
-    return usable
 
 
 def _summary(results: dict[str, Any], out: Path | None) -> str:

@@ -15,7 +15,8 @@ examples:
 """
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ._input import add_input_options, load_panel
 from ._options import add_run_options, count_or_auto, emit, job
@@ -85,28 +86,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     """Read, cluster, and write the results."""
     with job(args) as folder:
+        from ..cluster._review import Review
         from ..cluster._settings import Settings
-        from ..cluster._stability import is_cheap
-        from ..prepare._usable import leave_out_disjoint, leave_out_unusable
-        from ..report._clusters import cluster_results, summary, write_clusters
+        from ..report._clusters import summary, write_clusters
 
-        panel = load_panel(args)
+        panel, model = load_panel(args), _model(args)
         # Blame an unusable series only if it alone keeps k out of reach.
         least = 2 if args.k == "auto" or args.k > len(panel) else args.k
-        panel = leave_out_unusable(panel, least=least)
-        model = _model(args)
-        if Settings(**model.get_params()).dependence(panel) == "inter":
-            panel = leave_out_disjoint(panel, least=least)
-        model.fit(panel)
-        wanted = args.stability
-        if wanted is None:
-            wanted = is_cheap(model._space, model._solution, panel)
-        stability = model.stability() if wanted and model.n_clusters_ > 1 else None
-        explanation = model.explain()
-        results = cluster_results(model, panel, explanation, stability)
+        series = Settings(**model.get_params()).prepare(panel, least)
+        # The page draws the series as they were read, not what was left of them.
+        shown = panel.take([*map(panel.position, series.panel.names)])
+        shown = shown.with_channels([*map(panel.channels.index, series.panel.channels)])
+        shown = replace(shown, left_out=series.panel.left_out)
+        review = Review.of(model.fit_prepared(series), shown, args.stability)
         if folder:
-            write_clusters(folder, model, panel, _settings(args), results, explanation, stability)
-    emit(args, summary(results, args.out), results)
+            write_clusters(folder, review, vars(args))
+    emit(args, summary(review.results, args.out), review.results)
 
 
 def _model(args: Namespace) -> "CopulaClustering":
@@ -126,7 +121,3 @@ def _model(args: Namespace) -> "CopulaClustering":
         signed=not args.unsigned,
         n_jobs=args.jobs,
     )
-
-
-def _settings(args: Namespace) -> dict[str, Any]:
-    return {name: value for name, value in vars(args).items() if not callable(value)}

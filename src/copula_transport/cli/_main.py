@@ -8,12 +8,10 @@ import argparse
 import atexit
 import gc
 import os
-import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -22,7 +20,7 @@ from .._errors import InputError, SolverError
 from ._interrupt import Interrupt
 
 PROGRAM = "copula-transport"
-ORDER = ("cluster", "assign", "pairs", "regimes", "inspect", "example")
+COMMANDS = ("cluster", "assign", "pairs", "regimes", "inspect", "example")
 FIRST_STEPS = f"""\
 first steps:
   {PROGRAM} example curves.csv              write simulated credit curves
@@ -35,11 +33,8 @@ Exit status: 0 done, 2 the input or the system refused, 130 interrupted.
 
 
 def commands() -> dict[str, ModuleType]:
-    """The modules of this package that have a ``SUMMARY``, by command name."""
-    found = [module.name[1:] for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    names = [name for name in ORDER if name in found] + sorted(set(found) - set(ORDER))
-    modules = {name: import_module(f"._{name}", __package__) for name in names}
-    return {name: module for name, module in modules.items() if hasattr(module, "SUMMARY")}
+    """The module of each command, by name."""
+    return {name: import_module(f"._{name}", __package__) for name in COMMANDS}
 
 
 def build_parser() -> argparse.ArgumentParser:

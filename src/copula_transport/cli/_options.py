@@ -115,6 +115,6 @@ def _cluster(address: str) -> Iterator[None]:
 
 def emit(args: argparse.Namespace, text: str, data: Any) -> None:
     """Print the readable summary, or ``data`` as JSON under --json."""
-    from ..report._files import to_json
+    from .._records import to_json
 
     print(to_json(data) if args.json else text)

@@ -20,8 +20,6 @@ from ._input import add_input_options, input_settings, load_panel
 from ._options import add_run_options, emit, job
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ..data._panel import Panel
 
 SUMMARY = "measure and test the dependence of every pair of series"
@@ -81,42 +79,30 @@ def run(args: argparse.Namespace) -> None:
     if not 0 < args.alpha < 1:
         raise InputError(f"--alpha must lie between 0 and 1, such as 0.05; got {args.alpha:g}.")
     with job(args) as folder:
-        from dataclasses import replace
-
         from ..copulas._empirical import check_bins
-        from ..inference._pair_table import pair_table
+        from ..inference._pair_review import PairReview
+        from ..inference._pair_table import check_size, tabulate
+        from ..prepare._recipe import prepare
         from ..prepare._usable import leave_out_unusable
         from ..report._files import write_csv, write_run
 
-        options = {name: getattr(args, name) for name in ("targets", "forget", "transform", "fdr")}
-        options["bins"] = check_bins(args.bins)
-        panel = leave_out_unusable(load_panel(args), least=2)
-        table = pair_table(panel, **options, n_jobs=args.jobs)
-        panel = replace(panel, notes=table.attrs["notes"])
-        results = _results(table, args.alpha, args.top)
+        bins, panel = check_bins(args.bins), leave_out_unusable(load_panel(args), least=2)
+        series = prepare(check_size(panel), args.transform, strict=False)
+        table = tabulate(series, args.targets, args.forget, bins, args.fdr, args.jobs)
+        review = PairReview(table, series, args.alpha, bins)
+        panel, results = series.panel, review.to_dict(args.top)
         if folder:
+            from ..report._pairs_page import write_pairs_page
+
+            options = {
+                name: getattr(args, name) for name in ("targets", "forget", "transform", "fdr")
+            }
+            settings = {"paths": args.paths, **input_settings(args), **options, "bins": bins}
             write_csv(table, folder / "pairs.csv")
-            settings = {"paths": args.paths, **input_settings(args), **options}
             write_run(folder, "pairs", settings, panel, results)
-
-            from ..report._page import write_pairs_report
-
-            write_pairs_report(folder / "report.html", table, panel, settings=vars(args))
+            write_pairs_page(folder / "report.html", review, vars(args))
     data = {**results, "notes": panel.notes, "left_out": panel.left_out}
     emit(args, _summary(panel, results, args), data)
-
-
-def _results(table: "pd.DataFrame", alpha: float, top: int) -> dict[str, Any]:
-    return {
-        "transform": table.attrs["transform"],
-        "null": table.attrs["null"],
-        "alpha": alpha,
-        "n_pairs": len(table),
-        "n_tested": int(table["pvalue"].count()),
-        "n_significant": int((table["pvalue_adjusted"] <= alpha).sum()),
-        "n_noted": int((table["note"] != "").sum()),
-        "strongest": table.head(top).dropna(subset="calibrated"),
-    }
 
 
 def _summary(panel: "Panel", results: dict[str, Any], args: argparse.Namespace) -> str:

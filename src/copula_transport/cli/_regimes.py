@@ -132,13 +132,12 @@ def run(args: Namespace) -> None:
                 panel,
                 window=found.window,
                 step=found.step,
-                transform=found.transform,
+                transform=args.transform,
                 n_jobs=args.jobs,
             )
         results = regime_results(panel, found, moves)
         if folder:
-            settings = {name: value for name, value in vars(args).items() if not callable(value)}
-            write_regimes(folder, panel, settings, results, found, rolling, moves)
+            write_regimes(folder, panel, vars(args), results, found, rolling, moves)
     emit(args, summary(results, args.out), results)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._types import Array, Floats
 from ..copulas._empirical import Copula
+from ..copulas._measures import coarsened, measures
 from ..transport._barycentre import barycentre_mass
 
 # Readers know correlation and tails, so another measure must be clearly more telling.
@@ -67,6 +68,11 @@ class Feature:
     def rest(self) -> Copula | None:
         return Copula(barycentre_mass(self._others)) if len(self._others) else None
 
+    def centres(self, most_bins: int) -> list[Floats]:
+        """The masses of ``centre`` and of any ``rest``, on a grid coarse enough to be quick."""
+        stacks = (self._own, self._others)
+        return [barycentre_mass(coarsened(one, most_bins)) for one in stacks if len(one)]
+
     @property
     def difference(self) -> str:
         """Such as "a stronger lower tail (0.71 against 0.40)"."""
@@ -96,30 +102,6 @@ def contrast(
         measure = max(gaps, key=lambda key: gaps[key] * _FAMILIARITY.get(key, 1.0))
     means = float(inside[measure].mean()), float(outside[measure].mean())
     return Feature(name, view, float(effect), measure, *means, own, others)
-
-
-def measures(masses: Floats) -> dict[str, Floats]:
-    """Readable summaries of ``(n, bins, bins)`` copulas.
-
-    A tail is the chance that one variable is in its outer tenth when the other is. The others
-    are correlations between ranks and their distances from the median.
-    """
-    bins = masses.shape[-1]
-    rank = np.arange(bins) - (bins - 1) / 2
-    corner = max(round(bins / 10), 1)
-
-    def correlation(x: Floats, y: Floats) -> Floats:
-        x, y = ((side - side.mean()) / max(side.std(), 1e-300) for side in (x, y))
-        return x @ masses @ y
-
-    return {
-        "rank correlation": correlation(rank, rank),
-        "lower tail": masses[:, :corner, :corner].sum(axis=(1, 2)) * bins / corner,
-        "upper tail": masses[:, -corner:, -corner:].sum(axis=(1, 2)) * bins / corner,
-        "extremes": correlation(np.abs(rank), np.abs(rank)),
-        "bend": correlation(np.abs(rank), rank),
-        "spread": correlation(rank, np.abs(rank)),
-    }
 
 
 def effects(own: Array, others: Array) -> Floats:

@@ -1,7 +1,7 @@
 """The scikit-learn estimator."""
 
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any, Self
 
@@ -13,20 +13,25 @@ from sklearn.utils.validation import check_is_fitted
 
 from .._errors import InputError, check_count
 from .._types import Array, Floats
-from ..data._convert import with_channels
+from ..data._convert import as_panel
+from ..data._names import name_index
 from ..data._panel import Panel
-from ..parallel._workers import one_blas_thread
+from ..data._query import resolve_query
+from ..intra._distance import as_recordings
+from ..intra._neighbours import nearest_table
+from ..intra._transformer import collection_tags
+from ..parallel._task import one_blas_thread
+from ..prepare._recipe import Prepared
 from ._agreement import agreement, known_labels
 from ._algorithms import LINKAGES, canonical_order, medoids, silhouettes, tree
 from ._choose_k import evidence_for_k
 from ._explain import Explanation, explain
 from ._findings import findings
-from ._graph import nearest
-from ._outliers import NEIGHBOURS, are_outliers
+from ._outliers import are_outliers
 from ._settings import Settings
-from ._solution import Solution, distance_blocks, solve, vote
-from ._spaces import IntraSpace, Space
-from ._stability import Stability, stability
+from ._solution import distance_blocks, solve, vote
+from ._stability import Stability, is_cheap, stability
+from ._store import Fit, load_fit, save_fit
 from ._summary import as_text, describe
 
 
@@ -71,7 +76,11 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         Names. ``medoids_`` holds the most central series of each cluster.
     distances_ : DataFrame
         Between all series or, past 2,000, between that many landmarks.
-    notes_ : tuple of str
+    landmarks_ : ndarray
+        The positions of the series in ``distances_``.
+    recipe_ : Recipe
+        The preparation, which `assign` replays.
+    notes_ : tuple of Note
         What was done to the data, and what to know before relying on the result.
 
     Examples
@@ -125,36 +134,32 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster a collection of series (see `as_panel`). ``y`` is ignored."""
-        settings = Settings(**self.get_params())
-        panel, by = settings.load(X)
-        with one_blas_thread():
-            space, levels = settings.space(panel, by)
-            solution = solve(space, self.n_clusters, self.algorithm, self.n_jobs)
-            notes = (*levels.notes, *findings(solution, levels, space))
-            self._adopt(space, solution, panel.names, panel.channels, notes, levels)
-        return self
+        panel = as_recordings(X) if self.by == "intra" else as_panel(X)
+        return self.fit_prepared(Settings(**self.get_params()).prepare(panel))
 
-    def _adopt(
-        self,
-        space: Space,
-        solution: Solution,
-        names: list[Hashable],
-        channels: list[Hashable],
-        notes: tuple[str, ...],
-        levels: Panel | None,
-    ) -> None:
-        """Set the fitted attributes. ``levels`` is None in a model that was loaded."""
-        self._space, self._solution, self._levels = space, solution, levels
-        self.names_, self.channels_, self.notes_ = list(names), list(channels), notes
-        self.n_features_in_ = len(channels)
+    def fit_prepared(self, series: Prepared) -> Self:
+        # Not documented for users: `regimes` and the commands prepare the series themselves.
+        panel = series.panel
+        with one_blas_thread():
+            space = Settings(**self.get_params()).space(series)
+            solution = solve(space, self.n_clusters, self.algorithm, self.n_jobs)
+            notes = (*panel.notes, *findings(solution, panel.names, space))
+            return self._adopt(Fit(panel.names, notes, space, solution), panel)
+
+    def _adopt(self, fit: Fit, panel: Panel | None) -> Self:
+        """Set the fitted attributes. ``panel`` is None in a model that was loaded."""
+        names, self.notes_, space, solution = fit
+        self._space, self._solution, self._panel = space, solution, panel
+        self.recipe_, self.names_ = space.recipe, list(names)
+        self.channels_, self.n_features_in_ = (
+            list(space.recipe.channels),
+            len(space.recipe.channels),
+        )
         self.labels_, self.algorithm_ = solution.labels, solution.algorithm
-        self.n_clusters_ = int(solution.labels.max()) + 1
-        self.transform_ = space.kind
-        self.by_, self.method_, self.weights_ = "inter", "exact", {}
-        if isinstance(space, IntraSpace):
-            self.by_, self.method_ = "intra", space.metric.method
-            self.weights_ = dict(space.metric.weights.shares)
-        index, landmarks = pd.Index(names, tupleize_cols=False, name="series"), solution.landmarks
+        self.n_clusters_, self.landmarks_ = int(solution.labels.max()) + 1, solution.landmarks
+        self.by_, self.transform_ = space.recipe.by, space.recipe.transform
+        self.method_, self.weights_ = space.method, space.weights
+        index, landmarks = name_index(names, "series"), solution.landmarks
         self.distances_ = pd.DataFrame(
             solution.distances, index[landmarks], index[landmarks].rename(None), copy=False
         )
@@ -170,21 +175,31 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
             },
             index,
         )
+        return self
 
     def predict(self, X: Any) -> Array:
         """The cluster of each new series, by a vote of its nearest fitted ones."""
         return self.assign(X)["cluster"].to_numpy(copy=True)
 
     def assign(self, X: Any) -> pd.DataFrame:
-        """For each new series: its ``cluster``, ``silhouette``, ``nearest`` and ``distance``."""
+        """For each new series: its ``cluster``, ``silhouette``, ``nearest`` and ``distance``.
+
+        ``recipe_`` is replayed first, so a model that was fitted on windows has a row for each
+        window of a longer series. ``attrs["notes"]`` says what was done.
+        """
         check_is_fitted(self)
-        panel = with_channels(X, self.channels_)
-        new, landmarks = self._space.place(panel, self.n_jobs), self._solution.landmarks
-        known, parts = self.labels_[landmarks], []
-        reference = self._space.take(landmarks)
+        return self.assign_shaped(self.recipe_.shaped(X))
+
+    def assign_shaped(self, panel: Panel) -> pd.DataFrame:
+        # Not documented for users, as above.
+        new, series = self._space.place(panel, self.n_jobs)
+        known, reference, parts = (
+            self.labels_[self.landmarks_],
+            self._space.take(self.landmarks_),
+            [],
+        )
         for _, block in distance_blocks(new, np.arange(len(new)), reference, self.n_jobs):
-            neighbours, gaps = nearest(block, NEIGHBOURS)
-            labels = vote(known[neighbours], gaps)
+            labels, neighbours, gaps = vote(block, known)
             columns = {
                 "cluster": labels,
                 "silhouette": silhouettes(block, known, labels),
@@ -192,7 +207,9 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
                 "distance": gaps[:, 0],
             }
             parts.append(pd.DataFrame(columns))
-        return pd.concat(parts).set_axis(pd.Index(panel.names, tupleize_cols=False, name="series"))
+        table = pd.concat(parts).set_axis(name_index(panel.names, "series"))
+        table.attrs["notes"] = series.panel.notes
+        return table
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean silhouette of new series in the fitted clusters."""
@@ -227,14 +244,22 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
             The runs of resampling, and of dropping.
         rng : int or numpy.random.Generator
         """
-        levels, count = self._series("test its stability"), check_count("n_resamples", n_resamples)
+        names, count = (
+            self._series("test its stability").names,
+            check_count("n_resamples", n_resamples),
+        )
         with one_blas_thread():
-            return stability(self._space, self._solution, levels, count, rng, self.n_jobs)
+            return stability(self._space, self._solution, names, count, rng, self.n_jobs)
+
+    def stability_is_cheap(self) -> bool:
+        """Whether `stability` takes about two seconds or less, by a rule on the size alone."""
+        self._series("test its stability")
+        return is_cheap(self._space, self._solution)
 
     def explain(self, *, top: int = 3) -> Explanation:
         """Each cluster's medoid, and the ``top`` copulas that set it apart, with their centres."""
-        levels = self._series("explain its clusters")
-        return explain(self._space, self._solution, levels, self.medoids_, check_count("top", top))
+        self._series("explain its clusters")
+        return explain(self._space, self._solution, self.medoids_, check_count("top", top))
 
     def agreement(self, labels: Any = None) -> pd.DataFrame:
         """The ``ari`` and ``ami`` with a clustering of Pearson correlations, and with labels.
@@ -250,35 +275,65 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
             labels = self._series("be compared with correlation").labels
             labels = labels if labels is not None and labels.count() > 1 else None
         known = None if labels is None else known_labels(labels, self.names_)
-        return agreement(self._space, self._solution, self._levels, known)
+        return agreement(self._space if self._panel else None, self._solution, known)
 
     def neighbours(self, series: Any, *, count: int = 5) -> pd.DataFrame:
         """The ``count`` fitted series nearest to one series, given by name or as data."""
-        from ..intra._neighbours import neighbours
-
         check_is_fitted(self)
-        return neighbours(self, series, count)
+        count, query = (
+            check_count("count", count),
+            resolve_query(series, self.names_, self.channels_),
+        )
+        others = np.arange(len(self.names_))
+        if isinstance(query, int):
+            one, others = self._space.take(others[[query]]), np.delete(others, query)
+        else:
+            one = self._space.place(query, self.n_jobs)[0]
+        distances, skipped = self._space.search(one, others, count, self.n_jobs)
+        best, table = nearest_table(self.names_, distances, others, count, skipped)
+        table["cluster"] = self.labels_[best]
+        return table
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a versioned ``.npz`` file without pickle, for `load_model`."""
-        from ._store import save_model
-
         check_is_fitted(self)
-        save_model(self, path)
+        save_fit(
+            path, self.get_params(), Fit(self.names_, self.notes_, self._space, self._solution)
+        )
 
     def _series(self, purpose: str) -> Panel:
         check_is_fitted(self)
-        if self._levels is None:
+        if self._panel is None:
             raise InputError(
                 f"A loaded model cannot {purpose}, since its file does not hold the original "
                 "series. Fit it on them again. It can still predict, assign and find neighbours."
             )
-        return self._levels
+        return self._panel
 
 
-def collection_tags(tags: Tags) -> Tags:
-    """Declare that the input is a collection of series, not a table of features."""
-    tags.input_tags.three_d_array = True
-    tags.input_tags.two_d_array = False
-    tags.input_tags.allow_nan = True
-    return tags
+def load_model(path: str | os.PathLike[str]) -> CopulaClustering:
+    """Open a model written by `CopulaClustering.save` or by ``copula-transport cluster``.
+
+    It gives the same ``predict``, ``assign`` and ``neighbours`` as the model that was saved.
+    Nothing in the file is executed or unpickled.
+
+    Parameters
+    ----------
+    path : path
+        The file, or the folder of results that holds ``model.npz``.
+
+    Raises
+    ------
+    InputError
+        If the file is absent, damaged, not a model, or in a newer format.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> curves = ct.simulate_cds()
+    >>> ct.CopulaClustering(3, by="inter").fit(curves.take(range(11))).save("model.npz")
+    >>> ct.load_model("model.npz").assign(curves.take([11]))["nearest"].str[:10].tolist()
+    ['SIM_RETAIL']
+    """
+    parameters, fit = load_fit(path, CopulaClustering().get_params())
+    return CopulaClustering(**parameters)._adopt(fit, None)

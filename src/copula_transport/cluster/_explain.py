@@ -1,27 +1,21 @@
 """What sets each cluster apart, by name and in plain words."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError, check_count, listing, titled
-from .._types import Floats
+from .._errors import InputError, check_count, listing
 from ..copulas._empirical import Copula
-from ..data._panel import Panel
-from ._contrast import Feature, contrast, effects, measures
-from ._samples import InterSample, IntraSample
+from ._contrast import Feature, contrast, effects
+from ._sample import Sample
 from ._solution import Solution
-from ._spaces import IntraSpace, Space
+from ._space import Space
 
 # Each copula shown discounts the next of its view, which tends to say the same thing.
 _REPEAT_DISCOUNT = 0.75
-_CLEAR_EFFECT = 0.5
-_STRONG_CORRELATION = 0.2
-
-Sample = IntraSample | InterSample
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +37,13 @@ class Explanation:
     clusters : list
         For each cluster: ``cluster``, ``medoid``, ``summary`` and ``features``. A feature has a
         ``name``, ``view``, ``effect`` and ``difference``, and the copulas ``centre`` and ``rest``.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> explained = ct.CopulaClustering(3, by="intra").fit(ct.simulate_cds()).explain()
+    >>> explained.centre(0, "1Y with 10Y")
+    Copula(10 x 10 cells)
     """
 
     clusters: list[ClusterExplanation]
@@ -95,27 +96,14 @@ class Explanation:
         return self.to_frame().to_html(index=False, float_format="{:.2f}".format)
 
 
-def explain(
-    space: Space, solution: Solution, levels: Panel, medoids: Sequence[Hashable], top: int
-) -> Explanation:
+def explain(space: Space, solution: Solution, medoids: Sequence[Hashable], top: int) -> Explanation:
     """Describe every cluster from a few landmarks, chosen by rank hash and not by position."""
-    levels = replace(levels, channels=[titled("channel", name) for name in levels.channels])
-    labels, landmarks = solution.labels, solution.landmarks
+    landmarks = solution.landmarks
     order = landmarks[np.argsort(space.take(landmarks).fingerprints(), kind="stable")]
-    sample: Sample = (
-        IntraSample(space, levels, labels, order)
-        if isinstance(space, IntraSpace)
-        else InterSample(space, levels.channels, labels, order)
-    )
-    clusters = []
+    sample, clusters = space.sample(solution.labels, order), []
     for cluster, medoid in enumerate(medoids):
         features = _features(sample, cluster, top)
-        if isinstance(space, IntraSpace):
-            summary = _intra_summary(features)
-            if space.metric.weights.shares.get("margins") and labels.any():
-                summary += _margins_summary(space, sample, cluster, levels.channels)
-        else:
-            summary = _inter_summary(features, len(levels.channels), space.market is not None)
+        summary = sample.summary(cluster, features)
         clusters.append(ClusterExplanation(cluster, medoid, summary, features))
     return Explanation(clusters, sample)
 
@@ -141,62 +129,9 @@ def _features(sample: Sample, cluster: int, top: int) -> list[Feature]:
             (scores[i] * _REPEAT_DISCOUNT**place, effect[i], first + i)
             for place, i in enumerate(best)
         ]
-    measure = "rank correlation" if isinstance(sample, InterSample) else None
     return [
-        contrast(sample.names[i], sample.views[i], effect, *sample.masses(cluster, i), measure)
+        contrast(
+            sample.names[i], sample.views[i], effect, *sample.masses(cluster, i), sample.measure
+        )
         for _, effect, i in sorted(candidates, key=lambda candidate: -candidate[0])[:top]
     ]
-
-
-def _intra_summary(features: list[Feature]) -> str:
-    if not features:
-        return "Its channels share too few rows to be described in pairs."
-    if np.isnan(features[0].outside):
-        strong = [one for one in features[:2] if abs(one.inside) >= _STRONG_CORRELATION]
-        links = "; ".join(f"{one.name}, {one.difference}" for one in strong)
-        return f"Most strongly linked: {links}." if strong else "No rank correlation stands out."
-    clear = [one for one in features[:2] if one.effect >= _CLEAR_EFFECT]
-    if not clear:
-        return "No single copula sets it clearly apart."
-    links = ", and ".join(f"{one.difference} for {one.name}" for one in clear)
-    return f"Compared with the other series, it has {links}."
-
-
-def _margins_summary(
-    space: IntraSpace, sample: Sample, cluster: int, channels: Sequence[Hashable]
-) -> str:
-    own, rest = sample.vectors(cluster, "margins")
-    scores = effects(own, rest)
-    best = int(scores.argmax())
-    if scores[best] < _CLEAR_EFFECT:
-        return ""
-    name = space.metric.plan.view("margins").names(channels)[best]
-    gap = own[:, best].mean(axis=0) - rest[:, best].mean(axis=0)
-    if abs(gap.mean()) < np.abs(gap).mean() / 2:
-        direction = "wider" if gap[-1] > gap[0] else "narrower"
-        return f" Its margins are {direction} in {name}."
-    return f" Its margins are {'higher' if gap.mean() > 0 else 'lower'} in {name}."
-
-
-def _inter_summary(features: list[Feature], n_channels: int, residuals: bool) -> str:
-    if not features:
-        return "A single series, so it has no pairs of members."
-    first = features[0]
-    where = f" in {first.name.removesuffix(' of two series')}" * (n_channels > 1)
-    text = (
-        f"{'Net of the market, members' if residuals else 'Members'} have a rank correlation of "
-        f"{first.inside:z.2f} with each other{where}"
-    )
-    if not np.isnan(first.outside):
-        text += f", against {first.outside:z.2f} with the other series"
-    return f"{text}.{_tails(first._own)}"
-
-
-def _tails(masses: Floats) -> str:
-    found = measures(masses)
-    lower, upper = found["lower tail"].mean(), found["upper tail"].mean()
-    if abs(lower - upper) < 0.1:
-        return ""
-    more, less = ("lows", "highs") if lower > upper else ("highs", "lows")
-    shares = f"{max(lower, upper):.2f} against {min(lower, upper):.2f}"
-    return f" They share their {more} more than their {less} ({shares})."

@@ -1,55 +1,54 @@
 """What a reader must know about a clustering before relying on it."""
 
+from collections.abc import Hashable, Iterator, Sequence
+
 import numpy as np
 
 from .._errors import listing
 from .._types import Array, Floats
-from ..copulas._batch import Batch
-from ..data._panel import Panel
-from ..prepare._changes import with_changes
+from ..data._notes import Note
 from ._outliers import are_outliers
 from ._solution import Solution
-from ._spaces import IntraSpace, Space
+from ._space import Space
 
+FINDINGS = ("merged", "no_structure", "outliers", "landmarks", "split_copies", "ties")
 _MOSTLY_EXPLAINED = 0.7
 _SERIES_CHECKED = 64
 
 
-def findings(solution: Solution, levels: Panel, space: Space) -> list[str]:
-    """Plain sentences on a lack of structure, outliers, duplicates and likely artefacts."""
+def findings(solution: Solution, names: Sequence[Hashable], space: Space) -> Iterator[Note]:
+    """Notes, with the codes of `FINDINGS`, on a lack of structure, outliers and artefacts."""
     labels, n = solution.labels, len(solution.labels)
-    notes = []
     if solution.merged:
-        notes.append("Merged groups that differ only by tick size (share of ties) or length.")
+        yield Note(
+            "merged", "Merged groups that differ only by tick size (share of ties) or length."
+        )
     if solution.evidence is not None and not labels.any():
         reason = "one group explains the distances" if len(solution.evidence) else "too few series"
-        notes.append(f"There is no clear structure: {reason}, so all form one cluster.")
-    outliers = np.flatnonzero(are_outliers(solution.isolation))
-    if len(outliers):
-        notes.append(
-            f"Outliers, far from all others: {listing(levels.names[i] for i in outliers)}."
+        yield Note(
+            "no_structure", f"There is no clear structure: {reason}, so all form one cluster."
         )
+    if outliers := [names[i] for i in np.flatnonzero(are_outliers(solution.isolation)).tolist()]:
+        yield Note("outliers", f"Outliers, far from all others: {listing(outliers)}.", outliers)
     if len(solution.landmarks) < n:
-        notes.append(
+        yield Note(
+            "landmarks",
             f"Clustered {len(solution.landmarks):,} landmark series, and gave each of the other "
-            f"{n - len(solution.landmarks):,} the cluster of its nearest landmarks."
+            f"{n - len(solution.landmarks):,} the cluster of its nearest landmarks.",
         )
     first, second = solution.landmarks[np.argwhere(solution.distances == 0).T]
-    if (labels[first] != labels[second]).any():
-        notes.append("Identical series are in different clusters, to reach the number asked for.")
+    if parted := [names[i] for i in np.unique(first[labels[first] != labels[second]])]:
+        text = "Identical series are in different clusters, to reach the number asked for."
+        yield Note("split_copies", text, parted)
     sample = _some_of_each(labels)
-    if isinstance(space, IntraSpace):
-        ties = space.features.ties[sample]
-    else:
-        moves = with_changes(levels.take(sample), space.kind)
-        ties = np.concatenate([Batch(series[None]).tie_shares() for series in moves.values])
-    low, high = _explained_range(ties, labels[sample])
+    low, high = _explained_range(space.ties(sample), labels[sample])
     if high - low > 0.05:
-        notes.append(
+        yield Note(
+            "ties",
             f"The clusters follow the share of ties, from {low:.0%} in one to {high:.0%} in "
-            "another. They may reflect stale quotes or tick size, not dependence; try longer steps."
+            "another. They may reflect stale quotes or tick size, not dependence; "
+            "try longer steps.",
         )
-    return notes
 
 
 def _some_of_each(labels: Array) -> Array:

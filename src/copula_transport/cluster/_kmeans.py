@@ -7,36 +7,42 @@ import numpy as np
 
 from .._errors import InputError, LimitError, listing
 from .._types import Array, Floats
+from ..data._panel import Panel
 from ..intra._features import Features, build_features
+from ..intra._metric import Metric
 from ..intra._views import JointGrid, PairCopulas, Plan
 from ..parallel._tiles import run_tasks
 from ..transport._barycentre import barycentre_mass
 from ..transport._embedding import embed
-from ._spaces import IntraSpace, Space
 
 MAX_ROUNDS = 30
 MAX_ROUND_SECONDS = 600
 _COPULAS_PER_TASK = 16
 
 
-def k_means(space: Space, start_labels: Array, n_jobs: int | None) -> Array:
+def k_means(
+    metric: Metric, features: Features, moves: Panel, start_labels: Array, n_jobs: int | None
+) -> Array:
     """Lloyd's iterations from ``start_labels``, which number the clusters from 0, none empty.
 
     A centre holds the barycentre of each of its members' copulas, and a series goes to the
-    nearest centre by the space's metric. Barycentres minimise a squared Euclidean cost and not
+    nearest centre by the metric. Barycentres minimise a squared Euclidean cost and not
     that metric, so the iterations may cycle; the tightest clusters seen are then returned.
     """
-    assert isinstance(space, IntraSpace)
     labels, n_clusters = np.asarray(start_labels), int(np.max(start_labels)) + 1
-    _check_job(space.metric.plan, len(space), n_clusters)
-    if n_clusters in (1, len(space)):
+    _check_job(metric.plan, len(features), n_clusters)
+    if n_clusters in (1, len(features)):
         return labels
-    masses = _masses(space, n_jobs)
-    distances, changed = np.empty((len(space), n_clusters)), np.arange(n_clusters)
+    masses = features.parts
+    if not metric.exact:
+        masses = build_features(moves, metric.plan, exact=True, n_jobs=n_jobs).parts
+    distances, changed = np.empty((len(features), n_clusters)), np.arange(n_clusters)
     seen: list[tuple[float, Array]] = []
     for _ in range(MAX_ROUNDS):
-        centres = _centres(space, masses, [labels == cluster for cluster in changed], n_jobs)
-        distances[:, changed] = space.metric.distances(space.features, centres, n_jobs)
+        centres = _centres(
+            metric, features, masses, [labels == cluster for cluster in changed], n_jobs
+        )
+        distances[:, changed] = metric.distances(features, centres, n_jobs)
         seen.append((np.square(distances[np.arange(len(labels)), labels]).sum(), labels))
         moved = _reassigned(distances, labels)
         if (moved == labels).all():
@@ -71,15 +77,12 @@ def _check_job(plan: Plan, n_series: int, n_clusters: int) -> None:
         )
 
 
-def _masses(space: IntraSpace, n_jobs: int | None) -> dict[str, Floats]:
-    if space.metric.exact:
-        return space.features.parts
-    assert space.moves is not None
-    return build_features(space.moves, space.metric.plan, exact=True, n_jobs=n_jobs).parts
-
-
 def _centres(
-    space: IntraSpace, masses: dict[str, Floats], members: list[Array], n_jobs: int | None
+    metric: Metric,
+    features: Features,
+    masses: dict[str, Floats],
+    members: list[Array],
+    n_jobs: int | None,
 ) -> Features:
     """The clusters' centres, described as series of the typical length would be."""
     places = [
@@ -93,10 +96,10 @@ def _centres(
     results = run_tasks(_barycentres, tasks, n_jobs=n_jobs, label="Barycentres")
     for (view, cluster, cut), found in zip(places, results, strict=True):
         parts[view][cluster, cut] = found
-    if not space.metric.exact:
+    if not metric.exact:
         parts = {view: embed(part, part.ndim - 2) for view, part in parts.items()}
-    rows = np.full(len(members), int(np.median(space.features.rows)))
-    return replace(space.features.take(np.zeros(len(members), int)), parts=parts, rows=rows)
+    rows = np.full(len(members), int(np.median(features.rows)))
+    return replace(features.take(np.zeros(len(members), int)), parts=parts, rows=rows)
 
 
 def _barycentres(masses: Floats) -> Floats:

@@ -1,16 +1,18 @@
 """What a clustering was asked for, and the space that follows from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .._errors import InputError, check_choice, check_count
 from ..copulas._empirical import check_bins
-from ..data._convert import as_panel
 from ..data._panel import Panel
-from ..intra._distance import as_recordings
-from ..prepare._usable import check_usable
+from ..intra._metric import fit_metric
+from ..prepare._recipe import Prepared, prepare
+from ..prepare._usable import leave_out_disjoint, leave_out_unusable
 from ._algorithms import ALGORITHMS
-from ._spaces import Space, inter_space, intra_space
+from ._inter_space import InterSpace
+from ._intra_space import IntraSpace
+from ._space import Space
 
 
 @dataclass(frozen=True)
@@ -30,22 +32,12 @@ class Settings:
     n_jobs: int | None
 
     def dependence(self, panel: Panel) -> str:
-        """``by``, with "auto" resolved for this panel."""
-        if self.by != "auto":
-            return self.by
-        table = len(panel.channels) == 1 and panel.shared_time and self.views is None
-        return "inter" if table or self.remove_market else "intra"
-
-    def load(self, X: Any) -> tuple[Panel, str]:
-        """The usable panel and the kind of dependence, once the options are known to suit them."""
+        """``by``, resolved for this panel, once the other options are known to suit it."""
         by = check_choice("by", self.by, ("auto", "intra", "inter"))
         check_choice("algorithm", self.algorithm, ALGORITHMS)
-        panel = check_usable(as_recordings(X) if by == "intra" else as_panel(X))
-        if self.n_clusters != "auto":
-            k = check_count("The number of clusters, unless 'auto',", self.n_clusters)
-            if k > len(panel):
-                raise InputError(f"{len(panel)} series cannot form {k} clusters. Ask for fewer.")
-        by = self.dependence(panel)
+        if by == "auto":
+            table = len(panel.channels) == 1 and panel.shared_time and self.views is None
+            by = "inter" if table or self.remove_market else "intra"
         misplaced = {
             "intra": {"remove_market": self.remove_market, "signed": not self.signed},
             "inter": {
@@ -61,12 +53,26 @@ class Settings:
                     f"{option}={getattr(self, option)!r} does not apply to {by}-dependence. "
                     "Leave it out, or change 'by'."
                 )
-        return panel, by
+        return by
 
-    def space(self, panel: Panel, by: str) -> tuple[Space, Panel]:
-        """The series' space, and their levels with notes on all that was done to them."""
-        if by == "inter":
-            bins = check_bins(self.bins)
-            return inter_space(panel, self.transform, bins, self.signed, self.remove_market)
+    def prepare(self, panel: Panel, least: int | None = None, strict: bool = True) -> Prepared:
+        """Fit the recipe. Given ``least``, unusable series are left out if so many remain."""
+        by = self.dependence(panel)
+        if least is not None:
+            panel = leave_out_unusable(panel, least)
+            panel = leave_out_disjoint(panel, least) if by == "inter" else panel
+        return prepare(
+            panel, self.transform, by=by, remove_market=self.remove_market, strict=strict
+        )
+
+    def space(self, series: Prepared) -> Space:
+        """The space of prepared series."""
+        if self.n_clusters != "auto":
+            k = check_count("The number of clusters, unless 'auto',", self.n_clusters)
+            if k > len(series):
+                raise InputError(f"{len(series)} series cannot form {k} clusters. Ask for fewer.")
+        if series.recipe.by == "inter":
+            return InterSpace(series, check_bins(self.bins), self.signed)
         options = {name: getattr(self, name) for name in ("views", "bins", "method", "weights")}
-        return intra_space(panel, self.transform, n_jobs=self.n_jobs, **options)
+        moves = replace(series.moves, labels=None, origins=None)
+        return IntraSpace(series.recipe, *fit_metric(moves, n_jobs=self.n_jobs, **options), moves)

@@ -9,11 +9,10 @@ import pandas as pd
 
 from .._types import Array, Floats
 from ._algorithms import canonical_order, numbered, partition, silhouettes
-from ._artefacts import merge_artefacts
 from ._choose_k import best_k, evidence_for_k
 from ._graph import nearest, nearest_others
 from ._outliers import NEIGHBOURS, are_outliers, isolation
-from ._spaces import InterSpace, IntraSpace, Space
+from ._space import Space
 
 MAX_LANDMARKS = 2_000
 _ROWS_AT_ONCE = 2_048
@@ -58,16 +57,15 @@ def solve(space: Space, n_clusters: int | str, algorithm: str, n_jobs: int | Non
     scores = isolation(neighbours, gaps, usual)
     found, used, evidence = cluster_matrix(core, distances, n_clusters, algorithm, scores, n_jobs)
     n_found = found.max()
-    if evidence is not None and isinstance(core, IntraSpace):
-        found = merge_artefacts(found, core.features)
+    if evidence is not None:
+        found = core.merged(found)
 
     labels, fit, alone = np.empty(len(space), int), np.empty(len(space)), np.empty(len(space))
     labels[landmarks], fit[landmarks] = found, silhouettes(distances, found)
     alone[landmarks] = scores
     rest = np.setdiff1d(np.arange(len(space)), landmarks)
     for rows, block in distance_blocks(space, rest, core, n_jobs):
-        neighbours, gaps = nearest(block, NEIGHBOURS)
-        labels[rows] = vote(found[neighbours], gaps)
+        labels[rows], neighbours, gaps = vote(block, found)
         fit[rows] = silhouettes(block, found, labels[rows])
         alone[rows] = isolation(neighbours, gaps, usual)
     rank = np.full(len(space), len(space))
@@ -93,7 +91,7 @@ def cluster_matrix(
     if isinstance(n_clusters, str):
         order = order[~are_outliers(scores)[order]]
     ordered = distances[np.ix_(order, order)]
-    if algorithm == "auto" and isinstance(space, InterSpace) and space.market is not None:
+    if algorithm == "auto" and space.recipe.market is not None:
         # Residuals form tight groups among series tied to nothing, whose neighbours are noise.
         algorithm = "average"
     divided = cache(partial(partition, ordered))
@@ -101,18 +99,15 @@ def cluster_matrix(
         evidence = evidence_for_k(ordered)
         n_clusters = best_k(ordered, evidence, lambda k: divided(k, "auto")[0])
     if algorithm == "kmeans":
-        from ._kmeans import k_means
-
         start = divided(n_clusters, "ward")[0]
-        found, used = k_means(space.take(order), start, n_jobs), algorithm
+        found, used = space.take(order).k_means(start, n_jobs), algorithm
     else:
         found, used = divided(n_clusters, algorithm)
     labels = np.empty(len(distances), int)
     labels[order] = found
     aside = np.setdiff1d(np.arange(len(distances)), order)
     if len(aside):
-        neighbours, gaps = nearest(distances[np.ix_(aside, order)], NEIGHBOURS)
-        labels[aside] = vote(found[neighbours], gaps)
+        labels[aside] = vote(distances[np.ix_(aside, order)], found)[0]
     return labels, used, evidence
 
 
@@ -126,8 +121,13 @@ def distance_blocks(
         yield rows, space.take(rows).distances(reference, n_jobs)
 
 
-def vote(neighbour_labels: Array, gaps: Floats) -> Array:
-    """The label of most neighbours, each weighted so that one at distance zero decides alone."""
+def vote(distances: Floats, labels: Array) -> tuple[Array, Array, Floats]:
+    """Each row's label by its nearest columns; those columns; and their distances.
+
+    Votes are weighted so that a neighbour at distance zero decides alone.
+    """
+    neighbours, gaps = nearest(distances, NEIGHBOURS)
+    neighbour_labels = labels[neighbours]
     weights = ((gaps[:, :1] + 1e-300) / (gaps + 1e-300)) ** 2
     votes = ((neighbour_labels[:, :, None] == neighbour_labels[:, None]) * weights[:, None]).sum(2)
-    return neighbour_labels[np.arange(len(votes)), votes.argmax(axis=1)]
+    return neighbour_labels[np.arange(len(votes)), votes.argmax(axis=1)], neighbours, gaps

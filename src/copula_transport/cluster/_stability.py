@@ -11,14 +11,14 @@ from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score
 
 from .._types import Array, Floats
-from ..data._panel import Panel
+from ..data._names import name_index
+from ..data._notes import Note
 from ..parallel._progress import progress_bar
 from ._algorithms import canonical_order
-from ._graph import nearest
-from ._outliers import NEIGHBOURS, are_outliers
-from ._perturb import Perturber, half, random_blocks
+from ._outliers import are_outliers
+from ._rows import half, random_blocks
 from ._solution import Solution, cluster_matrix, vote
-from ._spaces import IntraSpace, Space
+from ._space import Space
 
 TESTS = ("resampling", "halves", "dropping")
 STABLE, UNSTABLE = 0.85, 0.7
@@ -41,15 +41,22 @@ class Stability:
     between_halves : float
         The ARI of the first half's clusters with the second's. These share no data, so unlike
         the other figures it is near 0 for clusters that are mere noise.
-    notes : tuple of str
+    notes : tuple of Note
         What was left out of the tests.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> model = ct.CopulaClustering(by="inter").fit(ct.simulate_cds())
+    >>> model.stability(n_resamples=5).verdicts.tolist()
+    ['stable', 'stable', 'stable']
     """
 
     clusters: pd.DataFrame
     series: pd.DataFrame
     overall: dict[str, float]
     between_halves: float
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def verdicts(self) -> pd.Series:
@@ -80,7 +87,7 @@ class Stability:
 def stability(
     space: Space,
     solution: Solution,
-    levels: Panel,
+    names: Sequence[Hashable],
     n_resamples: int,
     rng: Any,
     n_jobs: int | None,
@@ -94,7 +101,7 @@ def stability(
         runs = {test: [labels, labels] for test in TESTS}
         notes.append("A single cluster cannot change, so these figures say nothing.")
     else:
-        core = space.take(landmarks), solution, levels.take(landmarks)
+        core = space.take(landmarks), solution
         with progress_bar("Stability", 2 * n_resamples + 2) as advance:
             for test, found in _runs(*core, n_resamples, np.random.default_rng(rng), n_jobs):
                 runs[test].append(found)
@@ -107,32 +114,22 @@ def stability(
     )
     return Stability(
         pd.DataFrame(clusters).rename_axis("cluster"),
-        _by_name(pd.DataFrame(series), landmarks, levels.names),
+        _by_name(pd.DataFrame(series), landmarks, names),
         {test: float(ari.iloc[0]) for test, ari in overall.items()},
         _ari(*runs["halves"]),
-        tuple(notes),
+        tuple(Note("untested", text) for text in notes),
     )
 
 
-def is_cheap(space: Space, solution: Solution, levels: Panel) -> bool:
+def is_cheap(space: Space, solution: Solution) -> bool:
     """Whether the default tests take about two seconds or less, by a rule on the size alone."""
-    n, rows = len(space), float(levels.lengths.mean())
-    pairs = n * (n - 1) / 2
-    if isinstance(space, IntraSpace):
-        plan = space.metric.plan
-        copulas = sum(part.shape[1] for part in space.features.parts.values())
-        seconds = n * copulas * (rows + 500) * 3e-9 + pairs * copulas * 4e-10
-        if space.metric.exact:
-            seconds += pairs * sum(plan.view(view).seconds(int(rows)) for view in plan.views)
-    else:
-        seconds = pairs * len(levels.channels) * (3e-5 + 3e-9 * rows)
-    return seconds + pairs * (1e-4 if solution.algorithm == "kmeans" else 1e-6) <= 0.1
+    pairs = len(space) * (len(space) - 1) / 2
+    return space.seconds() + pairs * (1e-4 if solution.algorithm == "kmeans" else 1e-6) <= 0.1
 
 
 def _runs(
     space: Space,
     solution: Solution,
-    levels: Panel,
     n_resamples: int,
     rng: np.random.Generator,
     n_jobs: int | None,
@@ -150,16 +147,15 @@ def _runs(
                 part.take(main), among, k, solution.algorithm, np.ones(len(main)), n_jobs
             )[0]
             if len(late):
-                neighbours, gaps = nearest(distances[np.ix_(late, main)], NEIGHBOURS)
-                found[positions[late]] = vote(own[neighbours], gaps)
+                found[positions[late]] = vote(distances[np.ix_(late, main)], own)[0]
         return found
 
-    perturber, order = Perturber(space, levels, n_jobs), canonical_order(solution.distances)
+    on_rows, order = space.on_rows(n_jobs), canonical_order(solution.distances)
     for which in range(2):
-        yield "halves", clustered(*perturber.distances(partial(half, which), contiguous=True))
+        yield "halves", clustered(*on_rows(partial(half, which), True))
     for _ in range(n_resamples):
         rows = partial(random_blocks, int(rng.integers(2**63)))
-        yield "resampling", clustered(*perturber.distances(rows, contiguous=False))
+        yield "resampling", clustered(*on_rows(rows, False))
         kept = _survivors(labels, rng.permutation(order))
         yield "dropping", clustered(kept, space.take(kept), solution.distances[np.ix_(kept, kept)])
 
@@ -211,5 +207,5 @@ def _omissions(runs: dict[str, list[Array]], n_series: int) -> Iterator[str]:
 
 
 def _by_name(table: pd.DataFrame, landmarks: Array, names: Sequence[Hashable]) -> pd.DataFrame:
-    index = pd.Index(names, tupleize_cols=False, name="series")
+    index = name_index(names, "series")
     return table.set_axis(landmarks).reindex(range(len(names))).set_axis(index)

@@ -3,14 +3,11 @@
 import textwrap
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from .._errors import listing
-
-if TYPE_CHECKING:
-    from ._estimator import CopulaClustering
 
 _MEANINGS = {"inter": "how they move together", "intra": "how their own channels move"}
 _RIVALS = {"correlation": "a clustering of Pearson correlations", "labels": "the known labels"}
@@ -18,8 +15,8 @@ _MOST_CLUSTERS, _MOST_LEFT_OUT = 30, 10
 _LASTING = 0.5
 
 
-def describe(model: "CopulaClustering") -> dict[str, Any]:
-    """What the fit found, without any further computation."""
+def describe(model: Any) -> dict[str, Any]:
+    """What a fitted `CopulaClustering` found, without any further computation."""
     members = model.members_
     clusters = [
         {
@@ -34,6 +31,7 @@ def describe(model: "CopulaClustering") -> dict[str, Any]:
     return {
         "n_series": len(members),
         "n_clusters": model.n_clusters_,
+        "automatic": model.n_clusters == "auto",
         "by": model.by_,
         "transform": model.transform_,
         "method": model.method_,
@@ -53,7 +51,7 @@ def finding(results: Mapping[str, Any]) -> str:
         f"{k} cluster{'s' * (k > 1)} of {results['n_series']:,} series, by {_MEANINGS[by]} ({by})."
     )
     if k == 1:
-        return text + " No clear structure." * any("no clear struc" in n for n in results["notes"])
+        return text + " No clear structure." * results["automatic"]
     if not tested:
         return text
     counts = Counter(cluster["verdict"] for cluster in tested["clusters"])

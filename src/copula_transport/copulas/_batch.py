@@ -7,7 +7,7 @@ from math import isnan
 import numpy as np
 
 from .._types import Array, Floats
-from ._ranks import rank_codes, step_codes, twice_ranks
+from ..data._ranks import rank_codes, step_codes, twice_ranks
 
 
 class Batch:

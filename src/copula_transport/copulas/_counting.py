@@ -6,6 +6,7 @@ import numpy as np
 
 from .._jit import plain
 from .._types import Array, Floats
+from ..data._ranks import code_type
 from ._checkerboard import (
     TERMS,
     new_margins,
@@ -15,7 +16,6 @@ from ._checkerboard import (
     write_masses,
     write_terms,
 )
-from ._ranks import code_type
 
 _ONE_PAIR = np.zeros((1, 2), np.int64)
 

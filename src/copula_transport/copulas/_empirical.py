@@ -10,9 +10,9 @@ from .._types import Array, Floats
 from ..data._collection import MIN_ROWS
 from ..data._convert import from_series
 from ..data._panel import Panel
+from ..data._ranks import rank_codes
 from ..prepare._usable import check_usable
 from ._counting import joint_mass
-from ._ranks import rank_codes
 
 DEFAULT_BINS = 10
 MAX_BINS = 256
@@ -31,6 +31,13 @@ class Copula:
         The names of the axes, where they are known.
     n_rows : int or None
         The observations behind an empirical copula.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> copula = ct.target_copula("comonotone", bins=2)
+    >>> copula.bins, copula.mass.tolist()
+    (2, [[0.5, 0.0], [0.0, 0.5]])
     """
 
     mass: Floats

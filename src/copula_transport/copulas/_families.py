@@ -1,12 +1,12 @@
-"""Parametric bivariate copulas: their mass on a grid, and samples from them."""
+"""Parametric bivariate copulas, as mass on a grid."""
 
 from numbers import Real
 
 import numpy as np
 from scipy import special
 
-from .._errors import InputError, check_choice, check_count
-from .._types import Floats, Seed
+from .._errors import InputError, check_choice
+from .._types import Floats
 from ._empirical import Copula, check_bins
 
 FAMILIES = ("gaussian", "student", "clayton", "gumbel", "frank")
@@ -68,32 +68,6 @@ def family_mass(name: str, bins: int, **parameters: float | None) -> Floats:
 def cell_masses(cdf: Floats) -> Floats:
     """The mass of each cell, from the distribution function at the corners."""
     return np.maximum(np.diff(np.diff(cdf, axis=0), axis=1), 0.0)
-
-
-def sample_family(name: str, n: int, *, rng: Seed = 0, **parameters: float | None) -> Floats:
-    """Draw ``(2, n)`` points with uniform margins; the parameters are `family_copula`'s."""
-    parameter, df = _resolve(name, **parameters)
-    generator = np.random.default_rng(rng)
-    u, w = generator.random((2, check_count("n", n)))
-    if name in _ELLIPTICAL:
-        x = _quantile(df, u)
-        y = parameter * x + _conditional_scale(parameter, df, x) * _quantile(df + 1, w)
-        return np.array([u, _distribution(df, y)])
-    theta = abs(parameter)
-    if theta < _NEGLIGIBLE or (name, theta) == ("gumbel", 1.0):
-        return np.array([u, w])
-    # Each v solves P(V <= v | U = u) = w, in logarithms so that a large theta cannot overflow.
-    if name == "clayton":
-        odds = np.log(np.expm1(-theta / (1 + theta) * np.log(w))) - theta * np.log(u)
-        v = np.exp(-np.logaddexp(0, odds) / theta)
-    elif name == "frank":
-        rest = np.log1p(-w) - theta * u
-        v = (np.logaddexp(rest, np.log(w)) - np.logaddexp(rest, np.log(w) - theta)) / theta
-    else:
-        x, k = -np.log(u), theta - 1
-        z = k * special.wrightomega((x - np.log(w)) / k + np.log(x / k))
-        v = np.exp(-z * np.maximum(1 - (x / z) ** theta, 0) ** (1 / theta))
-    return np.array([u, v if parameter > 0 else 1 - v])
 
 
 def _resolve(

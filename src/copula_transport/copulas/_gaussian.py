@@ -1,19 +1,13 @@
 """Gaussian copulas: correlation matrices of normal scores, and distances between them."""
 
 import numpy as np
-from scipy.special import ndtri
 
 from .._types import Array, Floats
-from ._ranks import mid_ranks, rank_codes
+from ..data._ranks import normal_scores
 
 GAUSSIAN_METRICS = ("bures", "fisher-rao")
 # With fewer rows than channels the matrix is singular, and Fisher-Rao distances are infinite.
 _SMALLEST_EIGENVALUE = 1e-8
-
-
-def normal_scores(values: Floats) -> Floats:
-    """The normal quantiles of the ranks of ``(channels, rows)`` values; NaN stays NaN."""
-    return ndtri(mid_ranks(rank_codes(values)))
 
 
 def score_correlation(values: Floats) -> Floats:

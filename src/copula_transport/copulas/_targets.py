@@ -12,11 +12,11 @@ import pandas as pd
 from .._errors import InputError, check_choice, listing
 from .._types import Array, Floats
 from ..data._convert import from_series
+from ..data._ranks import rank_codes
 from ..prepare._usable import check_usable
 from ._counting import paired_copulas
 from ._empirical import Copula, check_bins, complete_codes
 from ._families import FAMILIES, cell_masses, family_mass
-from ._ranks import rank_codes
 from ._ties import through_ties
 
 _TAIL = 0.25

@@ -8,9 +8,9 @@ import numpy as np
 
 from .._errors import titled
 from .._types import Array, Floats
+from ..data._ranks import kept_rows
 from ._batch import Batch
 from ._counting import block_copulas, block_terms
-from ._ranks import kept_rows
 
 DEFAULT_VIEWS = ("pairs", "lags", "slopes", "time", "momentum", "timing")
 VIEWS = (*DEFAULT_VIEWS, "joint", "gaussian", "margins")

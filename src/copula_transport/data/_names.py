@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from fnmatch import fnmatchcase
+from numbers import Integral
 from typing import Any
 
 import pandas as pd
@@ -35,3 +36,12 @@ def pick(wanted: Any, names: Sequence[Hashable], what: str) -> list[int]:
 def name_index(names: Iterable[Hashable], title: str | None = None) -> pd.Index:
     """An index of names, in which a tuple stays one name."""
     return pd.Index(list(names), name=title, tupleize_cols=False)
+
+
+def channel_position(channel: Any, names: list[Any]) -> int:
+    """The position of one channel, given by name or by position."""
+    if channel in names:
+        return names.index(channel)
+    if isinstance(channel, Integral) and 0 <= int(channel) < len(names):
+        return int(channel)
+    raise InputError(f"No channel is called {channel!r}. The channels are {listing(names)}.")

@@ -21,6 +21,13 @@ def simulate_cds(*, n_names: int = 12, n_days: int = 1000, rng: Seed = 0) -> Pan
     Names belong to three sectors, given in ``labels``. Names of one sector share a factor, so
     they move together, and share the way that their curve moves: in parallel, with twists, or
     tenor by tenor. Moves have heavy tails, and about 3% of quotes are stale.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> curves = ct.simulate_cds(n_names=6, n_days=250)
+    >>> len(curves), curves["SIM_BANK_1"].shape
+    (6, (250, 7))
     """
     check_count("n_names", n_names)
     check_count("n_days", n_days, least=MIN_ROWS + 1)

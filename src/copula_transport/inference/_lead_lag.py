@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 
 from .._errors import InputError, check_count
-from ..copulas._ranks import MISSING
 from ..copulas._targets import DEFAULT_TARGETS
 from ..data._collection import MIN_ROWS
+from ..data._convert import as_pair
+from ..data._notes import Note
+from ..data._ranks import MISSING
 from ..inter._matched import Matched
 from ..inter._null_level import calibrate
+from ..inter._ranked_pairs import RankedPairs, chunks
 from ..inter._scorer import make_scorer
-from ..inter._shared_rows import Joined, chunks, one_pair
-from ..inter._tdc_engine import summarise
-from ._shift_scan import scan
-from ._statistics import Aim
-from ._test_rows import Rows, matched_rows
+from ._aim import Aim
+from ._shifts import scan
+from ._tested_rows import tested_rows
 
 DEFAULT_MAX_LAG = 10
 
@@ -40,8 +41,15 @@ class LeadLagResult:
         The largest z-score.
     by_lag : DataFrame
         By lag: ``tdc``, ``calibrated``, the nearest ``target``, ``z`` and ``n_rows``.
-    null, transform, n_resamples, n_rows
+    null, transform, n_resamples, n_rows, notes
         As in `tdc_test`. The null is always ``"shift"``, and uses every shift.
+
+    Examples
+    --------
+    >>> import numpy as np, copula_transport as ct
+    >>> x = np.random.default_rng(0).normal(size=200)
+    >>> ct.lead_lag(x, np.roll(x, 1), max_lag=2).by_lag["tdc"].idxmax()
+    1
     """
 
     lag: int
@@ -54,6 +62,7 @@ class LeadLagResult:
     transform: str
     n_resamples: int
     n_rows: int
+    notes: tuple[Note, ...]
 
     def __repr__(self) -> str:
         order = ("neither leads", "x leads", "y leads")[np.sign(self.lag)]
@@ -61,7 +70,7 @@ class LeadLagResult:
             f"Best of {len(self.by_lag)} lags: {self.lag} ({order}), TDC {self.value:.3f}, "
             f"target {self.target!r}\n  p = {self.pvalue:.3g} allowing for the search "
             f"({self.n_rows} rows, transform {self.transform!r})"
-        )
+        ) + "".join(f"\n  {note}" for note in self.notes)
 
 
 def lead_lag(
@@ -97,8 +106,8 @@ def lead_lag(
     (3, True)
     """
     aim = Aim.at(targets)
-    rows = matched_rows(x, y, transform)
-    n = rows.x.shape[1]
+    pair, series = tested_rows(as_pair(x, y), transform)
+    n = pair.x.shape[2]
     most = min(n // 4, n - MIN_ROWS)
     reach = min(DEFAULT_MAX_LAG, most) if max_lag is None else check_count("max_lag", max_lag, 0)
     if reach > most:
@@ -106,11 +115,11 @@ def lead_lag(
             f"max_lag is {reach}, but {n} shared rows allow at most {most}. "
             "Lower it, or give longer series."
         )
-    scanned = scan(aim, one_pair(rows.x, rows.y), reach)
+    scanned = scan(aim, pair, reach)
     lags = pd.RangeIndex(-reach, reach + 1, name="lag")
     engine = Matched(make_scorer(targets, forget, bins))
     table = pd.concat(
-        _at_lags(engine, rows, lags[some]) for some in chunks(np.arange(len(lags)), rows.x.size)
+        _at_lags(engine, pair, lags[some]) for some in chunks(np.arange(len(lags)), pair.x.size)
     ).assign(z=scanned.z[0], n_rows=n - np.abs(lags))
     best = int(scanned.best[0])
     return LeadLagResult(
@@ -121,22 +130,23 @@ def lead_lag(
         statistic=float(scanned.z[0, best]),
         by_lag=table,
         null="shift",
-        transform=rows.transform,
+        transform=series.recipe.transform,
         n_resamples=n - 1,
         n_rows=n,
+        notes=series.panel.notes,
     )
 
 
-def _at_lags(engine: Matched, rows: Rows, lags: pd.Index) -> pd.DataFrame:
+def _at_lags(engine: Matched, pair: RankedPairs, lags: pd.Index) -> pd.DataFrame:
     """The TDC of x with y so many rows later."""
-    n, reach = rows.y.shape[1], np.abs(lags).max()
-    y = np.pad(rows.y, ((0, 0), (reach, reach)), constant_values=MISSING)
+    n, reach = pair.y.shape[2], np.abs(lags).max()
+    y = np.pad(pair.y[0], ((0, 0), (reach, reach)), constant_values=MISSING)
     later = np.array([y[:, start : start + n] for start in reach + lags])
-    batch = [Joined(rows.x[None], later, np.zeros(len(lags), int), np.arange(len(lags)))]
-    found = summarise(engine.measure(batch), engine.scorer)
+    batch = [RankedPairs(pair.x, later, np.zeros(len(lags), int), np.arange(len(lags)))]
+    found = engine.measure(batch).over_channels()
     columns = {
         "tdc": found.value,
         "calibrated": calibrate(found.value, engine.null_levels(batch).mean(axis=1)),
-        "target": found.targets(engine.scorer),
+        "target": engine.scorer.target_names(found),
     }
     return pd.DataFrame(columns, lags)

@@ -1,5 +1,6 @@
 """Every pair of a collection in one table, with p-values adjusted for their number."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,17 @@ from .._errors import InputError, LimitError, check_choice
 from .._types import Array, Floats
 from ..copulas._targets import DEFAULT_TARGETS
 from ..data._convert import as_panel
+from ..data._names import name_index
 from ..data._panel import Panel
+from ..inter._comparison import Comparison
+from ..inter._matched import Matched
+from ..inter._null_level import calibrate
+from ..inter._pair_tiles import pair_matrix
+from ..inter._ranked_pairs import align
 from ..inter._scorer import make_scorer
-from ..inter._shared_rows import align, joining_seconds
-from ..inter._tdc_matrix import tdc_matrix
-from ..parallel._tiles import fill_matrix
-from ..prepare._changes import Resolved, plan_changes
-from ._pair_tests import pair_tests_tile
-from ._statistics import Aim
+from ..prepare._recipe import Prepared, prepare
+from ._aim import Aim
+from ._pair_tests import pair_tests
 
 MAX_SERIES = 5_000
 _BYTES_PER_PAIR = 400
@@ -69,59 +73,63 @@ def pair_table(
     >>> table.loc[table.pvalue_adjusted < 0.001, ["x", "y", "target"]].to_numpy().tolist()
     [['a', 'c', 'countermonotone']]
     """
+    series = prepare(check_size(as_panel(X)), transform, strict=False)
+    return tabulate(series, targets, forget, bins, fdr, n_jobs)
+
+
+def tabulate(
+    series: Prepared, targets: Any, forget: Any, bins: int | None, fdr: str, n_jobs: int | None
+) -> pd.DataFrame:
+    """The `pair_table` of prepared series."""
     check_choice("fdr", fdr, ("bh", "by"))
-    aim = Aim.at(targets)
-    symmetric = make_scorer(targets, forget, bins).symmetric
-    panel, kind = plan_changes(_check_size(as_panel(X)), transform)
-    matrix = tdc_matrix(
-        panel,
-        targets=targets,
-        forget=forget,
-        bins=bins,
-        transform=Resolved(kind),
-        unusable="nan",
-        n_jobs=n_jobs,
-    )
-    series = align(panel, kind)
-    # A pair with dates of its own also needs scores and spectra of its own.
-    seconds = _SECONDS_PER_SHIFT * max(series.codes[0].size, 100) + 2 * joining_seconds(series)
-    tests = fill_matrix(
-        pair_tests_tile,
-        series,
-        args=(aim, kind),
-        seconds_per_pair=seconds * len(aim.names),
-        mirror=symmetric,
+    aim, scorer, panel = Aim.at(targets), make_scorer(targets, forget, bins), series.panel
+    comparison = Comparison(Matched(scorer), series, n_jobs)
+    aligned, scores = comparison.sides[0], comparison.scores()
+    wandering = np.zeros(len(series), bool)
+    if series.recipe.asked != "auto":  # No shift is a valid null for series that still wander.
+        settled = prepare(series.moves, "auto", strict=False)
+        wandering = np.asarray(settled.kinds.any(axis=1))
+        aligned = align(settled) if wandering.any() else aligned
+    tests = pair_matrix(
+        partial(pair_tests, aim),
+        aligned,
+        seconds=_SECONDS_PER_SHIFT * max(aligned.codes[0].size, 100) * len(aim.names),
+        mirror=scorer.symmetric,
+        gapless=True,
         n_jobs=n_jobs,
         label="P-values",
     )
     others = ~np.eye(len(panel), dtype=bool)
-    pairs = np.nonzero(np.triu(others) if symmetric else others)
-    pvalue, spearman, n_tested, differenced = tests[pairs].T
-    names = pd.Index(panel.names, tupleize_cols=False)
-    n_rows = matrix.n_rows.to_numpy()[pairs]
+    pairs = np.nonzero(np.triu(others) if scorer.symmetric else others)
+    pvalue, spearman, n_tested = tests[pairs].T
+    names, n_rows = name_index(panel.names), scores.n_rows[pairs].astype(int)
     table = pd.DataFrame(
         {
             "x": names[pairs[0]],
             "y": names[pairs[1]],
-            "tdc": matrix.value.to_numpy()[pairs],
-            "calibrated": matrix.calibrated.to_numpy()[pairs],
-            "target": matrix.target.to_numpy()[pairs],
+            "tdc": scores.value[pairs],
+            "calibrated": calibrate(scores.value, comparison.null_levels())[pairs],
+            "target": scorer.target_names(scores)[pairs],
             "pvalue": pvalue,
             "pvalue_adjusted": _adjusted(pvalue, fdr),
             "n_rows": n_rows,
             "spearman": spearman,
-            "note": _test_notes(pvalue, n_rows, n_tested, differenced),
+            "note": _test_notes(
+                pvalue, n_rows, n_tested, wandering[pairs[0]] | wandering[pairs[1]]
+            ),
         }
     )
+    faults = comparison.faults(scores, strict=False)
     for row in np.flatnonzero(table["tdc"].isna()):
         first, second = sorted((pairs[0][row], pairs[1][row]))
-        table.at[row, "note"] = matrix.left_out[panel.names[first], panel.names[second]]
+        table.at[row, "note"] = faults[panel.names[first], panel.names[second]]
     table = table.sort_values("calibrated", ascending=False, kind="stable", ignore_index=True)
-    table.attrs = {"transform": kind, "null": "shift", "notes": panel.notes}
+    table.attrs = {"transform": series.recipe.transform, "null": "shift", "notes": panel.notes}
     return table
 
 
-def _check_size(panel: Panel) -> Panel:
+def check_size(panel: Panel) -> Panel:
+    """Refuse too few series for a table, or too many."""
     n = len(panel)
     if n < 2:
         raise InputError(f"A table of pairs needs at least 2 series; got {n}.")
@@ -143,10 +151,10 @@ def _adjusted(pvalues: Floats, method: str) -> Floats:
     return adjusted
 
 
-def _test_notes(pvalues: Floats, n_rows: Array, n_tested: Floats, differenced: Floats) -> Array:
+def _test_notes(pvalues: Floats, n_rows: Array, n_tested: Floats, wandering: Array) -> Array:
     notes = np.full(len(pvalues), "", object)
     for row in np.flatnonzero(n_tested < n_rows):
-        notes[row] = f"The p-value and rho use the {n_tested[row]:.0f} rows with every channel. "
-    notes[differenced == 1] += "Both wander, so the p-value is for their changes in rank."
+        notes[row] = f"The p-value and rho use the {n_tested[row]:.0f} rows with every channel."
+    notes[wandering] = "The values wander, so the p-value and rho are those of their changes."
     notes[np.isnan(pvalues)] = "Not tested: too few rows have every channel, or one is constant."
-    return np.array([note.rstrip() for note in notes], object)
+    return notes

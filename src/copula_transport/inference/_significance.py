@@ -9,13 +9,19 @@ import numpy as np
 
 from .._errors import InputError, LimitError, check_choice, check_count
 from .._types import Array, Floats, Seed
-from ..copulas._ranks import rank_codes
+from ..copulas._memory import strongest_persistence
 from ..copulas._targets import DEFAULT_TARGETS
-from ._memory import is_memoryless
-from ._nulls import Null, Shifts, Shuffles, share_reaching
+from ..data._convert import as_pair
+from ..data._notes import Note
+from ..data._ranks import rank_codes
+from ..inter._ranked_pairs import RankedPairs
+from ..prepare._recipe import Prepared
+from ._aim import Aim
+from ._evidence import evidence
 from ._rank_scores import N_RESPONSES, N_WAVES
-from ._statistics import Aim, evidence
-from ._test_rows import Rows, matched_rows, unmatched_rows
+from ._shifts import Shifts, scan
+from ._shuffles import Shuffles, share_reaching
+from ._tested_rows import tested_rows, unmatched_rows
 
 NULLS = ("auto", "iid", "shift")
 MAX_RESAMPLES = 100_000
@@ -23,7 +29,7 @@ MAX_PRODUCTS = 2e12
 # Past this much work per resample, shifts are as fine as shuffles and far cheaper.
 _MOST_AUTO_SHUFFLED = 20_000
 
-Statistic = Callable[[Array, Array, Null], Floats]
+Statistic = Callable[[Array, Array, Shuffles], Floats]
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,16 @@ class SignificanceResult:
         Rows tested.
     target : str or None
         The target with the largest z-score; None with no hint.
+    notes : tuple of Note
+        What was done to the data.
+
+    Examples
+    --------
+    >>> import numpy as np, copula_transport as ct
+    >>> walks = np.random.default_rng(0).normal(size=(2, 300)).cumsum(axis=1)
+    >>> result = ct.tdc_test(*walks)
+    >>> result.transform, result.n_rows, result.pvalue > 0.05
+    ('diff', 299, True)
     """
 
     pvalue: float
@@ -55,6 +71,7 @@ class SignificanceResult:
     n_resamples: int
     n_rows: int
     target: str | None = None
+    notes: tuple[Note, ...] = ()
 
 
 def tdc_test(
@@ -88,7 +105,8 @@ def tdc_test(
     transform : {"auto", "none", "diff", "log"}
         ``"auto"`` takes changes only under ``null="auto"``.
     n_resamples : int
-        The least p-value is ``1 / (1 + n_resamples)``.
+        Shuffles to draw; the least p-value is then ``1 / (1 + n_resamples)``. Shifts are all
+        used, and a p-value finer than they can count comes from a normal tail.
     rng : int, Generator or None
         The seed of the resamples. Shuffled nulls are cached by seed, length and ties.
 
@@ -101,9 +119,16 @@ def tdc_test(
     (0.0005, 'v', 'iid')
     """
     aim = Aim.at(targets, bins)
-    rows = matched_rows(x, y, _transform_under(null, transform))
-    width = 2 * len(rows.x) * sum(len(left) for left, _ in aim.mixes)
-    result, scores = _test(aim, width, rows, null, n_resamples, rng)
+    pair, series = tested_rows(as_pair(x, y), _transform_under(null, transform))
+    _, d, n = pair.x.shape
+    width, seed = 2 * d * sum(len(left) for left, _ in aim.mixes), _seed(rng)
+    if _chosen_null(null, pair, width, n_resamples) == "shift":
+        found = scan(aim, pair)
+        result = _result(found.pvalue[0], found.z[0, 0], "shift", series, n - 1, n)
+        return replace(result, target=aim.names[found.target[0]])
+    scores = aim(pair.x[0], pair.y[0], Shuffles(0, seed))[0]
+    resampled = _shuffled(aim, *map(_sorted_rows, pair[:2]), n, Shuffles(n_resamples, seed))
+    result = _counted(scores.max(), resampled, "iid", series, n)
     return replace(result, target=aim.names[aim.target(scores.argmax(), len(scores))])
 
 
@@ -135,9 +160,16 @@ def independence_test(
     >>> ct.independence_test(x, x * noise).pvalue
     0.0005
     """
-    rows = unmatched_rows(x, y, _transform_under(null, transform))
-    width = 2 * N_WAVES * N_RESPONSES * len(rows.x) * len(rows.y)
-    return _test(evidence, width, rows, null, n_resamples, rng)[0]
+    pair, series = unmatched_rows(x, y, _transform_under(null, transform))
+    x, y, n, seed = pair.x[0], pair.y[0], pair.x.shape[2], _seed(rng)
+    null = _chosen_null(null, pair, 2 * N_WAVES * N_RESPONSES * len(x) * len(y), n_resamples)
+    if null == "shift":
+        observed, *resampled = evidence(x, y, Shifts(n, n_resamples, seed))[:, 0]
+    else:
+        observed = evidence(x, y, Shuffles(0, seed))[0, 0]
+        sides = map(_sorted_rows, pair[:2])
+        resampled = [*_shuffled(evidence, *sides, n, Shuffles(n_resamples, seed))]
+    return _counted(observed, np.array(resampled), null, series, n)
 
 
 def _transform_under(null: str, transform: str | None) -> str | None:
@@ -145,32 +177,41 @@ def _transform_under(null: str, transform: str | None) -> str | None:
     return "none" if explicit and transform == "auto" else transform
 
 
-def _test(
-    statistic: Statistic, width: int, rows: Rows, null: str, n_resamples: int, rng: Seed
-) -> tuple[SignificanceResult, Floats]:
-    """Run a statistic that costs ``width`` products a row; also return its observed candidates."""
-    n_resamples, seed, n = check_count("n_resamples", n_resamples), _seed(rng), rows.x.shape[1]
+def _chosen_null(null: str, pair: RankedPairs, width: int, n_resamples: int) -> str:
+    """Resolve ``null``, and refuse too much work for a statistic of ``width`` products a row."""
+    x, y, n = pair.x[0], pair.y[0], pair.x.shape[2]
+    check_count("n_resamples", n_resamples)
     if null == "auto":
-        cheap = n * len(rows.x) * len(rows.y) <= _MOST_AUTO_SHUFFLED or n <= n_resamples
-        shuffle = rows.on_grid or (cheap and is_memoryless(rows.x) and is_memoryless(rows.y))
-        null = "iid" if shuffle else "shift"
+        cheap = n * len(x) * len(y) <= _MOST_AUTO_SHUFFLED or n <= n_resamples
+        null = "iid" if cheap and not strongest_persistence(np.vstack([x, y])) else "shift"
     # A Fourier transform costs about as much as a few hundred of a shuffle's products.
-    _check_work(n_resamples, width * n * (n_resamples if null == "iid" else 300))
-    if null == "iid":
-        observed = statistic(rows.x, rows.y, Shuffles(0, seed))[0]
-        sides = (_sorted_rows(rows.x), _sorted_rows(rows.y))
-        resampled = _shuffled(statistic, *sides, n, Shuffles(n_resamples, seed))
-    else:
-        values = statistic(rows.x, rows.y, Shifts(n, n_resamples, seed))
-        observed, resampled = values[0], values[1:].max(axis=1)
-    best = float(observed.max())
-    pvalue = float(share_reaching(np.append(resampled, best), best))
-    return SignificanceResult(pvalue, best, null, rows.transform, len(resampled), n), observed
+    products = width * n * (n_resamples if null == "iid" else 300)
+    if n_resamples > MAX_RESAMPLES or products > MAX_PRODUCTS:
+        raise LimitError(
+            f"This test needs {n_resamples:,} resamples and about {products:.0e} products; the "
+            f"limits are {MAX_RESAMPLES:,} and {MAX_PRODUCTS:.0e}. Use fewer resamples, channels "
+            "or rows, or null='shift'."
+        )
+    return null
+
+
+def _counted(
+    observed: float, resampled: Floats, null: str, series: Prepared, n_rows: int
+) -> SignificanceResult:
+    pvalue = share_reaching(np.append(resampled, observed), observed)
+    return _result(float(pvalue), observed, null, series, len(resampled), n_rows)
+
+
+def _result(
+    pvalue: float, statistic: float, null: str, series: Prepared, n_resamples: int, n_rows: int
+) -> SignificanceResult:
+    settings = null, series.recipe.transform, n_resamples, n_rows
+    return SignificanceResult(float(pvalue), float(statistic), *settings, notes=series.panel.notes)
 
 
 def _sorted_rows(codes: Array) -> bytes:
     """All that shuffles depend on: the same for every tie-free channel of one length."""
-    return rank_codes(codes[:, np.lexsort(codes)].astype(float)).tobytes()
+    return rank_codes(codes[0][:, np.lexsort(codes[0])].astype(float)).tobytes()
 
 
 @lru_cache(maxsize=32)
@@ -186,12 +227,3 @@ def _seed(rng: Seed) -> int:
         raise InputError(
             f"rng must be a whole number of at least 0, a NumPy Generator or None; got {rng!r}."
         ) from error
-
-
-def _check_work(n_resamples: int, products: float) -> None:
-    if n_resamples > MAX_RESAMPLES or products > MAX_PRODUCTS:
-        raise LimitError(
-            f"This test needs {n_resamples:,} resamples and about {products:.0e} products; the "
-            f"limits are {MAX_RESAMPLES:,} and {MAX_PRODUCTS:.0e}. Use fewer resamples, channels "
-            "or rows, or null='shift'."
-        )

@@ -10,17 +10,21 @@ import pandas as pd
 
 from .._errors import InputError, LimitError, check_count
 from .._types import Floats
-from ..cluster._algorithms import numbered
 from ..copulas._empirical import Copula, check_bins
+from ..copulas._measures import rank_correlation
+from ..data._convert import as_panel
+from ..data._names import name_index
+from ..data._notes import Note
 from ..data._panel import Panel
-from ..prepare._changes import plan_changes
-from ..prepare._usable import check_usable
+from ..prepare._recipe import prepare
+from ..prepare._timeline import channels_as_series
 from ..transport._barycentre import barycentre_mass
+from ._faults import pair_fault
 from ._matched import listed_masses
-from ._pair_copulas import Pairs, all_pairs, as_variables
-from ._shape_words import NO_DEPENDENCE, describe, spearman
+from ._pair_copulas import EmbeddedPairs, all_pairs
+from ._ranked_pairs import Aligned, align
+from ._shape_words import NO_DEPENDENCE, describe
 from ._shapes import FINEST, MOST_AUTOMATIC_SHAPES, group, transposed
-from ._shared_rows import Aligned, align, pair_fault
 
 MAX_VARIABLES = 2_000
 MAX_SHAPES = 50
@@ -69,14 +73,21 @@ class PairAtlas:
         and ``n_rows``.
     left_out : dict
         Pairs that have no copula, each with the reason.
-    notes : tuple of str
+    notes : tuple of Note
         What was done to the data.
+
+    Examples
+    --------
+    >>> import numpy as np, copula_transport as ct
+    >>> x = np.random.default_rng(0).standard_normal(500)
+    >>> list(ct.pair_atlas({"x": x, "cube": x**3, "square": x**2}).targets)
+    ['shape_0', 'shape_1']
     """
 
     shapes: list[Shape]
     pairs: pd.DataFrame
     left_out: dict[tuple[Hashable, Hashable], str]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def targets(self) -> dict[str, Copula]:
@@ -156,26 +167,28 @@ def pair_atlas(
     1 very strong positive dependence
     """
     wanted = None if n_shapes == "auto" else check_count("n_shapes, unless 'auto',", n_shapes)
-    bins, panel = check_bins(bins), as_variables(X)
+    bins, panel = check_bins(bins), _variables(as_panel(X))
     _check_job(panel, wanted, bins)
-    panel, kind = plan_changes(check_usable(panel), transform)
-    variables = align(panel, kind)
-    pairs, left_out = _usable(all_pairs(variables, kind, bins, n_jobs), panel)
+    series = prepare(panel, transform)
+    panel, variables = series.panel, align(series)
+    pairs, left_out = _usable(all_pairs(variables, bins, n_jobs), panel)
     found = group(pairs.vectors, pairs.noise, wanted)
     k, notes = len(found.centres), list(panel.notes)
     if wanted and k < wanted:
         raise InputError(f"The pairs differ too little to form {wanted} shapes. Ask for fewer.")
     if not wanted and k == MOST_AUTOMATIC_SHAPES:
-        notes.append(f"Stopped at {k} shapes; n_shapes can ask for more.")
+        notes.append(Note("limit", f"Stopped at {k} shapes; n_shapes can ask for more."))
     if left_out:
-        notes.append(f"Left out {_pairs(len(left_out))} with no copula; see .left_out.")
+        text = f"Left out {_pairs(len(left_out))} with no copula; see .left_out."
+        notes.append(Note("left_out", text))
 
-    labels = numbered(found.labels, np.arange(len(found.labels)))
-    names, pairs = pd.Index(panel.names, tupleize_cols=False), pairs.turned(found.turned)
+    _, firsts, sizes = np.unique(found.labels, return_index=True, return_counts=True)
+    labels = np.argsort(np.lexsort((firsts, -sizes)))[found.labels]
+    names, pairs = name_index(panel.names), pairs.turned(found.turned)
     shapes, tables = [], []
     for number in range(k):
         own = pairs.take(labels == number)
-        mass, symmetric = _centre(own, variables, kind, bins)
+        mass, symmetric = _centre(own, variables, bins)
         distances = np.linalg.norm(own.vectors - own.vectors.mean(axis=0), axis=1)
         averaged = min(len(distances), _MOST_AVERAGED)
         words, turn = describe(mass, max(2 * np.sqrt(own.noise.mean() / averaged), FINEST))
@@ -184,10 +197,20 @@ def pair_atlas(
         x, y = np.sort([own.x, own.y], axis=0) if symmetric else (own.x, own.y)
         x, y, mass = (y, x, mass.T.copy()) if turn else (x, y, mass)
         typical = (panel.names[x[0]], panel.names[y[0]])
-        shapes.append(Shape(Copula(mass), len(x), words, typical, symmetric, spearman(mass)))
+        rho = float(rank_correlation(mass))
+        shapes.append(Shape(Copula(mass), len(x), words, typical, symmetric, rho))
         table = pd.DataFrame({"x": names[x], "y": names[y], "shape": number})
         tables.append(table.assign(distance=distances[order], n_rows=own.n_rows))
     return PairAtlas(shapes, pd.concat(tables, ignore_index=True), left_out, tuple(notes))
+
+
+def _variables(panel: Panel) -> Panel:
+    if len(panel) > 1 and panel.channels[1:] and not panel.shared_time:
+        raise InputError(
+            f"These {len(panel)} series are separate recordings, so only the channels of one can "
+            "be paired. Pass one series, such as X[0] or panel[name]."
+        )
+    return channels_as_series(panel)
 
 
 def _pairs(count: int) -> str:
@@ -213,7 +236,9 @@ def _check_job(panel: Panel, n_shapes: int | None, bins: int) -> None:
         )
 
 
-def _usable(pairs: Pairs, panel: Panel) -> tuple[Pairs, dict[tuple[Hashable, Hashable], str]]:
+def _usable(
+    pairs: EmbeddedPairs, panel: Panel
+) -> tuple[EmbeddedPairs, dict[tuple[Hashable, Hashable], str]]:
     bad = pairs.take(~pairs.usable)
     left_out = {
         (panel.names[i], panel.names[j]): pair_fault(panel, i, j, None, n_rows)
@@ -227,7 +252,7 @@ def _usable(pairs: Pairs, panel: Panel) -> tuple[Pairs, dict[tuple[Hashable, Has
     return pairs.take(pairs.usable), left_out
 
 
-def _centre(own: Pairs, variables: Aligned, kind: str, bins: int) -> tuple[Floats, bool]:
+def _centre(own: EmbeddedPairs, variables: Aligned, bins: int) -> tuple[Floats, bool]:
     """The barycentre of an even sample of one group, and whether the group is symmetric."""
     n, middle = len(own.x), own.vectors.mean(axis=0)
     # Turning each pair to face the centre lines up their noise, which would pass for asymmetry.
@@ -235,7 +260,7 @@ def _centre(own: Pairs, variables: Aligned, kind: str, bins: int) -> tuple[Float
     symmetric = bool(skew <= max((1 + 2 / np.sqrt(n)) * np.sqrt(own.skew_noise.mean()), FINEST))
     count = min(n, _MOST_AVERAGED)
     picked = ((np.arange(count) + 0.5) * n / count).astype(int)
-    masses = listed_masses(variables, own.x[picked], own.y[picked], kind, bins)[:, 0]
+    masses = listed_masses(variables, own.x[picked], own.y[picked], bins)[:, 0]
     if not symmetric:
         return barycentre_mass(masses), False
     mass = barycentre_mass(np.concatenate([masses, masses.swapaxes(1, 2)]))

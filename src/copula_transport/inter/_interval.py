@@ -8,10 +8,10 @@ from scipy.special import ndtri
 
 from .._errors import InputError, check_count
 from .._types import Array, Floats, Seed
-from ..copulas._ranks import mid_ranks
+from ..copulas._memory import strongest_persistence
+from ._engine import Engine
 from ._null_level import calibrate
-from ._shared_rows import Joined
-from ._tdc_engine import Engine
+from ._ranked_pairs import RankedPairs
 
 _CODES_PER_BATCH = 2**21
 
@@ -24,26 +24,17 @@ class ConfidenceInterval(NamedTuple):
 
 
 def default_block_length(codes: Array) -> int:
-    """The cube root of the rows, lengthened by the AR(1) plug-in rule for persistent series.
-
-    Persistence is the largest lag-1 autocorrelation of a channel's ranks, or of their distance
-    from the median, which shows clustered volatility.
-    """
-    centred = mid_ranks(codes) - 0.5
-    signals = np.vstack([centred, np.abs(centred)])
-    signals = np.nan_to_num(signals - np.nanmean(signals, axis=1, keepdims=True))
-    lagged = (signals[:, 1:] * signals[:, :-1]).sum(axis=1)
-    rho = min(np.abs(lagged / np.maximum((signals**2).sum(axis=1), 1e-12)).max(), 0.999)
-    n = codes.shape[1]
+    """The cube root of the rows, lengthened by the AR(1) plug-in rule for persistent series."""
+    rho, n = strongest_persistence(codes), codes.shape[1]
     length = (n * max(1.0, 6 * (rho / (1 - rho**2)) ** 2)) ** (1 / 3)
     return int(np.ceil(min(length, n / 4)))
 
 
 def bootstrap(
-    engine: Engine, x: Array, y: Array, n_resamples: int, block_length: int | None, rng: Seed
+    engine: Engine, pair: RankedPairs, n_resamples: int, block_length: int | None, rng: Seed
 ) -> Floats:
     """The TDC of resamples of whole blocks of rows, the same rows in both series."""
-    n = x.shape[1]
+    x, y, n = pair.x[0], pair.y[0], pair.x.shape[2]
     check_count("n_resamples", n_resamples, least=20)
     if block_length is None:
         block_length = default_block_length(np.vstack([x, y]))
@@ -53,11 +44,11 @@ def bootstrap(
     batch = max(1, _CODES_PER_BATCH // x.size)
     values = []
     for done in range(0, n_resamples, batch):
-        each = np.arange(min(batch, n_resamples - done))
-        starts = generator.integers(n, size=(len(each), -(-n // block_length), 1))
-        rows = (starts + np.arange(block_length)).reshape(len(each), -1)[:, :n] % n
+        count = min(batch, n_resamples - done)
+        starts = generator.integers(n, size=(count, -(-n // block_length), 1))
+        rows = (starts + np.arange(block_length)).reshape(count, -1)[:, :n] % n
         x_draws, y_draws = (np.ascontiguousarray(side[:, rows].swapaxes(0, 1)) for side in (x, y))
-        values.append(engine.measure([Joined(x_draws, y_draws, each, each)]).scores.value)
+        values.append(engine.measure([RankedPairs.matched(x_draws, y_draws)]).value)
     # A resample that misses every rare event shows no dependence; dropping it would hide that.
     return np.nan_to_num(np.concatenate(values)).mean(axis=1)
 

@@ -22,20 +22,34 @@ KEPT_SHARE = 0.5
 
 
 class Scores(NamedTuple):
-    """Arrays of one shape; ``nearest`` holds positions among the targets."""
+    """The TDC of copulas, as arrays of one shape. One that cannot be scored has the value NaN."""
 
     value: Floats
-    nearest: Array
+    signed: Floats
+    nearest: Array  # A position among the targets.
     forget_cost: Floats
     target_cost: Floats
+    n_rows: Array
 
+    @classmethod
+    def unstacked(cls, table: Floats) -> "Scores":
+        """From an array with the fields along its last axis."""
+        return cls(*np.moveaxis(table, -1, 0))
 
-def ratio(forget_cost: Floats, target_costs: Floats) -> Scores:
-    """Apply the formula to ``(n,)`` and ``(targets, n)`` costs; the first target wins a draw."""
-    least = target_costs.min(axis=0)
-    nearest = (target_costs <= least + TOLERANCE).argmax(axis=0)
-    away, toward = (np.where(cost > TOLERANCE, cost, 0.0) for cost in (forget_cost, least))
-    return Scores(away / np.maximum(away + toward, TOLERANCE), nearest, away, toward)
+    def over_channels(self) -> "Scores":
+        """Means over the last axis. The nearest target is the one that earns most of the value."""
+        earned = [
+            ((self.value + TOLERANCE) * (self.nearest == k)).sum(axis=-1)
+            for k in range(self.nearest.max() + 1)
+        ]
+        return Scores(
+            self.value.mean(axis=-1),
+            self.signed.mean(axis=-1),
+            np.argmax(earned, axis=0),
+            self.forget_cost.mean(axis=-1),
+            self.target_cost.mean(axis=-1),
+            self.n_rows.min(axis=-1),
+        )
 
 
 @dataclass(frozen=True)
@@ -72,7 +86,21 @@ class Scorer:
         ties = (x_ties, y_ties)
         away = self._costs(masses, self.forget, ties, np.zeros((len(self.forget), len(masses))))
         toward = self._costs(masses, self.targets, ties, self._handicaps(x_ties, y_ties))
-        return ratio(away.min(axis=0), toward)
+        return self.ratio(away.min(axis=0), toward, x_ties[:, 1, -1])
+
+    def ratio(self, forget_cost: Floats, target_costs: Floats, n_rows: Array) -> Scores:
+        """The formula, on ``(n,)`` and ``(targets, n)`` costs; the first target wins a draw."""
+        least = target_costs.min(axis=0)
+        nearest = (target_costs <= least + TOLERANCE).argmax(axis=0)
+        away, toward = (np.where(cost > TOLERANCE, cost, 0.0) for cost in (forget_cost, least))
+        value = away / np.maximum(away + toward, TOLERANCE)
+        signs = np.array([-1 if target.sign < 0 else 1 for target in self.targets])
+        return Scores(value, value * signs[nearest], nearest, away, toward, n_rows)
+
+    def target_names(self, scores: Scores) -> Array:
+        """The name of each nearest target; None where there is no value."""
+        names = np.array([*(target.name for target in self.targets), None], dtype=object)
+        return names[np.where(np.isnan(scores.value), -1, scores.nearest).astype(int)]
 
     def _has_bounds(self, copula: Target) -> bool:
         return bool(copula.sign) and (self.ground, self.method) == ("cityblock", "exact")

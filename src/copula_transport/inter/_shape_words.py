@@ -4,7 +4,8 @@ import numpy as np
 
 from .._types import Floats
 from ..copulas._families import family_mass
-from ..copulas._targets import target_copula
+from ..copulas._measures import rank_correlation, tails
+from ..copulas._targets import resolve_targets
 from ..transport._embedding import embed
 
 NO_DEPENDENCE = "no clear dependence"
@@ -23,12 +24,6 @@ _LEAST_LIKENESS = 0.75
 _NOTABLE = 0.06
 
 
-def spearman(mass: Floats) -> float:
-    """The correlation of the cells' centres: Spearman's rho, as far as the grid shows it."""
-    centres = np.arange(len(mass)) - (len(mass) - 1) / 2
-    return float(centres @ mass @ centres / np.square(centres).mean())
-
-
 def describe(mass: Floats, error: float) -> tuple[str, bool]:
     """The words for a copula, and whether they are true of its transpose instead.
 
@@ -38,7 +33,7 @@ def describe(mass: Floats, error: float) -> tuple[str, bool]:
     size = float(np.linalg.norm(vector))
     if size <= error:
         return NO_DEPENDENCE, False
-    patterns = embed(np.array([target_copula(name, bins=bins).mass for name in _PATTERNS]))
+    patterns = embed(np.array([one.mass for one in resolve_targets(list(_PATTERNS), bins)]))
     sizes = np.linalg.norm(patterns, axis=1).clip(1e-6)  # A coarse grid hides some patterns.
     likeness = embed(np.array([mass, mass.T])) @ patterns.T / sizes / size
     turn, best = np.unravel_index(likeness.round(5).argmax(), likeness.shape)
@@ -47,30 +42,24 @@ def describe(mass: Floats, error: float) -> tuple[str, bool]:
         return "an irregular pattern", bool(turn)
     if best > 1:
         return f"{_strength(size / sizes[best])} {words}", bool(turn)
-    rho = abs(spearman(mass))
-    tails = _tails(mass[:, ::-1] if best else mass, rho, opposed=bool(best), error=error)
-    return f"{_strength(rho)} {words}{tails}", False
+    rho = abs(float(rank_correlation(mass)))
+    corners = _corners(mass[:, ::-1] if best else mass, rho, opposed=bool(best), error=error)
+    return f"{_strength(rho)} {words}{corners}", False
 
 
 def _strength(share: float) -> str:
     return next(word for limit, word in _STRENGTHS.items() if share < limit)
 
 
-def _tails(mass: Floats, rho: float, opposed: bool, error: float) -> str:
+def _corners(mass: Floats, rho: float, opposed: bool, error: float) -> str:
     """How the corners of a rising copula differ from each other, or from a Gaussian one's."""
-    bins = len(mass)
-    edge = max(bins // 10, 1)
-
-    def corners(copula: Floats) -> Floats:
-        return np.array([copula[:edge, :edge].sum(), copula[-edge:, -edge:].sum()]) * bins / edge
-
-    low, high = corners(mass)
+    bins, (low, high) = len(mass), tails(mass)
     notable = max(_NOTABLE, 6 * error)
     if abs(low - high) > 2 * notable:
         which = "low" if low > high else "high"
         return f", tighter when x is {which}" if opposed else f", tighter when both are {which}"
     # The grid hides part of a correlation, so the Gaussian copula is matched on the grid too.
     correlations = np.array([0, 0.3, 0.6, 0.8, 0.9, 0.97, 0.999])
-    gaussians = [family_mass("gaussian", bins, rho=value) for value in correlations]
-    usual = np.interp(rho, [spearman(g) for g in gaussians], [corners(g)[0] for g in gaussians])
+    gaussians = np.array([family_mass("gaussian", bins, rho=value) for value in correlations])
+    usual = np.interp(rho, rank_correlation(gaussians), tails(gaussians)[0])
     return ", tighter in both tails" if min(low, high) - usual > notable else ""

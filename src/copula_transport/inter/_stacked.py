@@ -2,18 +2,18 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from .._errors import InputError, LimitError
 from .._types import Array, Floats
-from ..copulas._ranks import mid_ranks
 from ..data._collection import MIN_ROWS
+from ..data._ranks import mid_ranks
 from ..transport._points import optimal_coupling, point_emd
-from ._matched import Measured
 from ._null_level import settled_mean
-from ._scorer import KEPT_SHARE, TOLERANCE, Scorer, Scores, ratio
-from ._shared_rows import Joined
+from ._ranked_pairs import RankedPairs
+from ._scorer import KEPT_SHARE, TOLERANCE, Scorer, Scores
 
 REFERENCES = ("product", "uniform")
 MAX_STACKED_ROWS = 5_000
@@ -26,6 +26,7 @@ class Stacked:
 
     scorer: Scorer
     reference: str
+    by_channel: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         flat = all(np.ptp(copula.mass) < TOLERANCE for copula in self.scorer.forget)
@@ -39,16 +40,17 @@ class Stacked:
         """The rough cost of one pair."""
         return 5e-3 + 1e-6 * n_rows**2
 
-    def measure(self, batches: Iterable[Joined]) -> Measured:
-        """Score the pairs of all batches, in order."""
-        unusable = Scores(*(np.array([blank]) for blank in (np.nan, 0, np.nan, np.nan)))
-        found, n_rows = [], []
-        for x, y, usable in _clouds(batches):
-            found.append(self._score(x, y, *self._anchors(x, y)) if usable else unusable)
-            n_rows.append([len(x)])
-        return Measured(Scores(*map(np.array, zip(*found, strict=True))), np.array(n_rows))
+    def measure(self, batches: Iterable[RankedPairs]) -> Scores:
+        """The ``(pairs, 1)`` scores of all batches, in order."""
+        found = [
+            self._score(x, y, *self._anchors(x, y))
+            if usable
+            else [[blank] for blank in (np.nan, np.nan, 0, np.nan, np.nan, len(x))]
+            for x, y, usable in _clouds(batches)
+        ]
+        return Scores(*map(np.array, zip(*found, strict=True)))
 
-    def null_levels(self, batches: Iterable[Joined]) -> Floats:
+    def null_levels(self, batches: Iterable[RankedPairs]) -> Floats:
         """The mean value of each pair over shuffles of the rows of one series."""
         return np.array([[self._level(x, y) if ok else np.nan] for x, y, ok in _clouds(batches)])
 
@@ -65,7 +67,8 @@ class Stacked:
     ) -> Scores:
         cloud = np.hstack([x, y])
         costs = [[self._cost(cloud, target) + handicap] for target, handicap in ends]
-        return ratio(np.array([self._cost(cloud, independent)]), np.array(costs))
+        away = np.array([self._cost(cloud, independent)])
+        return self.scorer.ratio(away, np.array(costs), np.array([len(x)]))
 
     def _cost(self, a: Floats, b: Floats) -> float:
         return point_emd(a, b, **self.scorer.solver)
@@ -96,7 +99,7 @@ def _sorted(points: Floats) -> Floats:
     return points[np.lexsort(points.T)]
 
 
-def _clouds(batches: Iterable[Joined]) -> Iterator[tuple[Floats, Floats, bool]]:
+def _clouds(batches: Iterable[RankedPairs]) -> Iterator[tuple[Floats, Floats, bool]]:
     """Each pair's rank points on its complete rows, in an order that the input cannot affect."""
     for x_codes, y_codes, rows, columns in batches:
         for i, j in zip(rows, columns, strict=True):

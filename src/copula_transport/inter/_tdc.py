@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 
 from .._errors import InputError
-from .._types import Array, Floats, Seed
+from .._types import Floats, Seed
 from ..copulas._targets import DEFAULT_TARGETS
 from ..data._convert import as_pair
-from ..prepare._changes import plan_changes
-from ..prepare._usable import check_usable
+from ..data._names import channel_position, name_index
+from ..data._notes import Note
+from ..prepare._recipe import prepare
+from ._engine import Engine, first_faults, make_engine
+from ._faults import pair_fault
 from ._interval import ConfidenceInterval, bootstrap, interval, normal_quantile
-from ._matched import Matched, Measured
 from ._null_level import calibrate
-from ._scorer import make_scorer
-from ._shared_rows import one_pair, pair_codes, pair_fault
-from ._stacked import Stacked
-from ._tdc_engine import Engine, make_engine, summarise
+from ._ranked_pairs import RankedPairs, one_pair
+from ._routes import Routes, routes
+from ._scorer import Scores, make_scorer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,8 +39,17 @@ class TDCResult:
         The transport costs to the nearest of the forget set, and to the nearest target.
     n_rows : int
         The shared rows that were used; the fewest of any channel.
-    notes : tuple of str
+    notes : tuple of Note
         What was done to the data.
+
+    Examples
+    --------
+    >>> import numpy as np, copula_transport as ct
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 500))
+    >>> result = ct.tdc(x, x + noise)
+    >>> low, high = result.confidence_interval()
+    >>> low < result.calibrated < result.value < high
+    True
     """
 
     value: float
@@ -48,15 +58,15 @@ class TDCResult:
     forget_cost: float
     target_cost: float
     n_rows: int
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     _engine: Engine
-    _codes: tuple[Array, Array]
-    _measured: Measured
+    _pair: RankedPairs
+    _scores: Scores
     _parts: list[Any]
 
     @cached_property
     def _null_levels(self) -> Floats:
-        return self._engine.null_levels([one_pair(*self._codes)])[0]
+        return self._engine.null_levels([self._pair])[0]
 
     @property
     def null_level(self) -> float:
@@ -71,18 +81,16 @@ class TDCResult:
     @property
     def per_channel(self) -> pd.DataFrame:
         """The result of each matched channel, or one row for the stacked copula."""
-        value, nearest, forget_cost, target_cost = (field[0] for field in self._measured.scores)
+        scores = Scores(*(field[0] for field in self._scores))
         columns = {
-            "value": value,
-            "target": [self._engine.scorer.targets[k].name for k in nearest],
-            "calibrated": calibrate(value, self._null_levels),
-            "forget_cost": forget_cost,
-            "target_cost": target_cost,
-            "n_rows": self._measured.n_rows[0],
+            "value": scores.value,
+            "target": self._engine.scorer.target_names(scores).tolist(),
+            "calibrated": calibrate(scores.value, self._null_levels),
+            "forget_cost": scores.forget_cost,
+            "target_cost": scores.target_cost,
+            "n_rows": scores.n_rows,
         }
-        return pd.DataFrame(
-            columns, index=pd.Index(self._parts, name="channel", tupleize_cols=False)
-        )
+        return pd.DataFrame(columns, name_index(self._parts, "channel"))
 
     def confidence_interval(
         self,
@@ -106,13 +114,23 @@ class TDCResult:
         rng : int or numpy.random.Generator
         """
         z = normal_quantile(confidence_level)
-        if isinstance(self._engine, Stacked):
+        if not self._engine.by_channel:
             raise InputError(
                 "The bootstrap does not hold for channels='stacked': repeated rows distort "
                 "transport between points. Use channels='matched'."
             )
-        resampled = bootstrap(self._engine, *self._codes, n_resamples, block_length, rng)
+        resampled = bootstrap(self._engine, self._pair, n_resamples, block_length, rng)
         return interval(self.value, self.null_level, resampled, z)
+
+    def routes(self, channel: Any = None) -> Routes:
+        """The pair's copula, each target and forget copula under its ties, and the cost of each.
+
+        They are means over the channels, or those of one ``channel``. `plot_tdc` draws them.
+        """
+        if not self._engine.by_channel:
+            raise InputError("A stacked copula has too many axes to draw. Use channels='matched'.")
+        some = slice(None) if channel is None else [channel_position(channel, self._parts)]
+        return routes(self._engine.scorer, self._pair.x[0, some], self._pair.y[0, some])
 
     def __float__(self) -> float:
         return self.value
@@ -125,7 +143,7 @@ class TDCResult:
             f"{' or '.join(copula.name for copula in self._engine.scorer.forget)}, "
             f"{self.target_cost:.4f} to the target",
         ]
-        if isinstance(self._engine, Matched):  # The stacked null level takes seconds.
+        if self._engine.by_channel:  # The stacked null level takes seconds.
             lines.append(f"  calibrated: {self.calibrated:.3f} (null level {self.null_level:.3f})")
         return "\n".join([*lines, *(f"  {note}" for note in self.notes)])
 
@@ -181,25 +199,25 @@ def tdc(
     (1.0, 'countermonotone')
     """
     scorer = make_scorer(targets, forget, bins, ground=ground, method=method, reg=reg)
-    panel, kind = plan_changes(check_usable(as_pair(x, y)), transform)
+    series = prepare(as_pair(x, y), transform)
+    panel, pair = series.panel, one_pair(series)
     engine = make_engine(scorer, channels, reference, len(panel.channels))
-    matched = isinstance(engine, Matched)
-    codes = pair_codes(panel, 0, 1, kind)
-    measured = engine.measure([one_pair(*codes)])
-    value, signed, nearest, n_rows, part = np.ravel(summarise(measured, scorer)).tolist()
-    if np.isnan(value):
-        fault = pair_fault(panel, 0, 1, int(part) if matched else None, int(n_rows))
+    scores = engine.measure([pair])
+    whole = Scores(*(field[0] for field in scores.over_channels()))
+    if np.isnan(whole.value):
+        channel, n_rows = first_faults(engine, [pair])[0]
+        fault = pair_fault(panel, 0, 1, channel if engine.by_channel else None, n_rows)
         raise InputError(f"{fault} Check that they cover the same period.")
     return TDCResult(
-        value,
-        scorer.targets[int(nearest)].name,
-        signed,
-        float(measured.scores.forget_cost.mean()),
-        float(measured.scores.target_cost.mean()),
-        int(n_rows),
+        float(whole.value),
+        scorer.targets[whole.nearest].name,
+        float(whole.signed),
+        float(whole.forget_cost),
+        float(whole.target_cost),
+        int(whole.n_rows),
         panel.notes,
         engine,
-        codes,
-        measured,
-        panel.channels if matched else ["stacked"],
+        pair,
+        scores,
+        panel.channels if engine.by_channel else ["stacked"],
     )

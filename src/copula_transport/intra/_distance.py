@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from .._errors import InputError
+from .._types import Floats
 from ..data._convert import as_pair, as_panel
+from ..data._names import name_index
 from ..data._panel import Panel
 from ..parallel._storage import check_room
-from ..prepare._changes import take_changes
-from ..prepare._usable import check_usable
+from ..prepare._recipe import prepare
 from ._metric import fit_metric
 
 
@@ -35,7 +36,7 @@ def copula_distance(x: Any, y: Any, **options: Any) -> float:
     >>> round(ct.copula_distance([t, t], [t, -t], views=("joint",)), 9)
     0.5
     """
-    return float(distance_matrix(as_pair(x, y), **{"n_jobs": 1, **options}).iloc[0, 1])
+    return float(_distances(as_pair(x, y), **{"n_jobs": 1, **options})[0][0, 1])
 
 
 def distance_matrix(
@@ -82,31 +83,38 @@ def distance_matrix(
     DataFrame
         Symmetric, with a zero diagonal. Its ``attrs`` give the ``method``, ``weights``,
         ``lags`` and ``bins`` that were used, and ``notes`` on what was done to the data.
+
+    Examples
+    --------
+    >>> import numpy as np, copula_transport as ct
+    >>> t = np.arange(100.0)
+    >>> X = {"together": [t, t], "also": [t, t**2], "opposed": [t, -t]}
+    >>> ct.distance_matrix(X, views="pairs").loc["together"].round(9).tolist()
+    [0.0, 0.0, 0.5]
     """
     panel = as_recordings(X)
     check_room((len(panel), len(panel)))
-    panel = check_usable(take_changes(check_usable(panel), transform))
-    metric, features = fit_metric(
-        panel,
-        views=views,
-        bins=bins,
-        method=method,
-        weights=weights,
-        n_jobs=n_jobs,
-        ground=ground,
-        reg=reg,
-        gaussian_metric=gaussian_metric,
+    solver = {"method": method, "ground": ground, "reg": reg, "gaussian_metric": gaussian_metric}
+    distances, about = _distances(
+        panel, transform, n_jobs, views=views, bins=bins, weights=weights, **solver
     )
-    names = pd.Index(panel.names, tupleize_cols=False)
-    matrix = pd.DataFrame(metric.distances(features, None, n_jobs), names, names, copy=False)
-    matrix.attrs.update(
-        method=metric.method,
-        weights=metric.weights.shares,
-        lags=metric.plan.lags,
-        bins=metric.plan.bins,
-        notes=panel.notes,
-    )
+    matrix = pd.DataFrame(distances, name_index(panel.names), name_index(panel.names), copy=False)
+    matrix.attrs.update(about)
     return matrix
+
+
+def _distances(
+    panel: Panel, transform: str | None = "none", n_jobs: int | None = -1, **options: Any
+) -> tuple[Floats, dict[str, Any]]:
+    series = prepare(panel, transform, by="intra")
+    metric, features = fit_metric(series.moves, n_jobs=n_jobs, **options)
+    return metric.distances(features, None, n_jobs), {
+        "method": metric.method,
+        "weights": metric.weights.shares,
+        "lags": metric.plan.lags,
+        "bins": metric.plan.bins,
+        "notes": series.panel.notes,
+    }
 
 
 def as_recordings(X: Any) -> Panel:

@@ -2,28 +2,21 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
-from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.validation import check_is_fitted
 
-from .._errors import InputError, check_count, listing
+from .._errors import check_count
 from .._types import Array, Floats
-from ..cluster._spaces import IntraSpace, Space, intra_space
-from ..data._convert import with_channels
-from ..data._panel import Panel
-from ..prepare._usable import check_usable
+from ..data._names import name_index
+from ..data._query import resolve_query
+from ..prepare._recipe import prepare
 from ..transport._bounds import cross_bounds
 from ._distance import as_recordings
 from ._features import Features
-from ._metric import Metric
+from ._metric import Metric, fit_metric
 from ._views import JointGrid, JointPoints, PairCopulas, Plan, View
-
-if TYPE_CHECKING:
-    from ..cluster._estimator import CopulaClustering
 
 _LARGEST_BATCH = 512
 
@@ -69,61 +62,42 @@ def nearest_neighbours(
     >>> ct.nearest_neighbours([t, t], X, count=2, views="pairs")["series"].tolist()
     ['together', 'wave']
     """
-    count, panel = check_count("count", count), check_usable(as_recordings(X))
-    query = _resolve(query, panel.names, panel.channels)
-    space, levels = intra_space(
-        panel, transform, views=views, bins=bins, method="exact", weights=weights, n_jobs=n_jobs
+    count, panel = check_count("count", count), as_recordings(X)
+    query = resolve_query(query, panel.names, panel.channels)
+    series = prepare(panel, transform, by="intra")
+    metric, features = fit_metric(
+        series.moves, views=views, bins=bins, method="exact", weights=weights, n_jobs=n_jobs
     )
-    table = _search(space, panel.names, query, count, n_jobs)[1]
-    table.attrs["notes"] = levels.notes
-    return table
-
-
-def neighbours(model: "CopulaClustering", series: Any, count: int = 5) -> pd.DataFrame:
-    """The ``series``, ``distance`` and ``cluster`` of the fitted series nearest to one series."""
-    check_is_fitted(model)
-    count, query = check_count("count", count), _resolve(series, model.names_, model.channels_)
-    positions, table = _search(model._space, model.names_, query, count, model.n_jobs)
-    table["cluster"] = model.labels_[positions]
-    return table
-
-
-def _resolve(query: Any, names: list[Hashable], channels: list[Hashable]) -> int | Panel:
-    """The position of a named series, or a new one as a panel."""
-    if pd.api.types.is_hashable(query):
-        if query in names:
-            return names.index(query)
-        is_tuple = isinstance(query, tuple) and not all(isinstance(item, Real) for item in query)
-        if is_tuple or pd.api.types.is_scalar(query):
-            by_text = {str(name): name for name in names}
-            close = [repr(by_text[text]) for text in get_close_matches(str(query), by_text)]
-            hint = f"Did you mean {' or '.join(close)}?" if close else f"Try {listing(names)}."
-            raise InputError(f"No series is called {query!r}. {hint}")
-    panel = with_channels(query if isinstance(query, Panel) else {"query": query}, channels)
-    if len(panel) > 1:
-        raise InputError(f"Neighbours are found for one series at a time; got {len(panel)}.")
-    return panel
-
-
-def _search(
-    space: Space, names: list[Hashable], query: int | Panel, count: int, n_jobs: int | None
-) -> tuple[Array, pd.DataFrame]:
-    one = space.take(np.array([query])) if isinstance(query, int) else space.place(query, n_jobs)
-    others = np.arange(len(space))
-    others = np.delete(others, query) if isinstance(query, int) else others
-    if isinstance(one, IntraSpace) and isinstance(space, IntraSpace) and _has_bounds(one.metric):
-        distances, skipped = _pruned(one, space.features, others, count, n_jobs)
+    others = np.arange(len(panel))
+    if isinstance(query, int):
+        one, others = features.take(others[[query]]), np.delete(others, query)
     else:
-        distances, skipped = one.distances(space, n_jobs)[0], 0.0
+        one = metric.features(series.recipe.replay(query).moves, n_jobs)
+    distances, skipped = search(metric, one, features, others, count, n_jobs)
+    table = nearest_table(panel.names, distances, others, count, skipped)[1]
+    table.attrs["notes"] = series.panel.notes
+    return table
+
+
+def search(
+    metric: Metric, one: Features, features: Features, others: Array, count: int, n_jobs: int | None
+) -> tuple[Floats, float]:
+    """Distances from ``one``, which may be infinite beyond the nearest; and the share skipped."""
+    if metric.method == "exact" and metric.plan.ground == "cityblock":
+        return _pruned(metric, one, features, others, count, n_jobs)
+    return metric.distances(one, features, n_jobs)[0], 0.0
+
+
+def nearest_table(
+    names: list[Hashable], distances: Floats, others: Array, count: int, skipped: float
+) -> tuple[Array, pd.DataFrame]:
+    """The positions of the nearest of ``others``, and their names and distances."""
     best = others[np.argsort(distances[others], kind="stable")[:count]]
-    found = pd.Index([names[position] for position in best], tupleize_cols=False)
-    table = pd.DataFrame({"series": found, "distance": distances[best]})
+    table = pd.DataFrame(
+        {"series": name_index(names[i] for i in best), "distance": distances[best]}
+    )
     table.attrs["skipped"] = skipped
     return best, table
-
-
-def _has_bounds(metric: Metric) -> bool:
-    return metric.method == "exact" and metric.plan.ground == "cityblock"
 
 
 class _GridBounds(View):
@@ -142,25 +116,25 @@ class _BoundingPlan(Plan):
 
 
 def _pruned(
-    query: IntraSpace, features: Features, others: Array, count: int, n_jobs: int | None
+    metric: Metric, one: Features, features: Features, others: Array, count: int, n_jobs: int | None
 ) -> tuple[Floats, float]:
     """Distances, infinite for series proved not to be among the nearest; and the share skipped.
 
     The distance is a sum over views. Each term starts as a bound and is replaced by its value,
     until the sum passes the distance of the last of the nearest series found so far.
     """
-    plan = query.metric.plan
+    plan = metric.plan
 
     def term(name: str, positions: Array | slice, kind: type[Plan] = Plan) -> Floats:
-        metric = replace(query.metric, plan=kind(**{**vars(plan), "views": (name,)}))
-        a, b = (replace(f, parts={name: f.parts[name]}) for f in (query.features, features))
-        return metric.distances(a, b.take(positions), n_jobs)[0]
+        single = replace(metric, plan=kind(**{**vars(plan), "views": (name,)}))
+        a, b = (replace(f, parts={name: f.parts[name]}) for f in (one, features))
+        return single.distances(a, b.take(positions), n_jobs)[0]
 
     terms, solves = np.zeros((len(plan.views), len(features))), {}
     for row, name in enumerate(plan.views):
         view = plan.view(name)
         if isinstance(view, PairCopulas | JointGrid | JointPoints):
-            solves[row] = int(np.count_nonzero(query.metric.weights.gains[name]))
+            solves[row] = int(np.count_nonzero(metric.weights.gains[name]))
         if not isinstance(view, JointPoints):  # Rank points have no bound but zero.
             terms[row] = term(name, slice(None), _BoundingPlan if row in solves else Plan)
     # Views that take the least time for their part of the distance go first.

@@ -9,11 +9,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._types import Array
-from ..cluster._estimator import collection_tags
-from ..cluster._spaces import IntraSpace, intra_space
-from ..data._convert import with_channels
-from ..prepare._usable import check_usable
+from ..prepare._recipe import prepare
 from ._distance import as_recordings
+from ._features import Features
+from ._metric import fit_metric
 
 
 class CopulaEmbedding(TransformerMixin, BaseEstimator):
@@ -32,6 +31,8 @@ class CopulaEmbedding(TransformerMixin, BaseEstimator):
         Each view's share of the weight.
     changes_ : str
         What "auto" came to.
+    recipe_ : Recipe
+        The preparation, which ``transform`` replays.
 
     Examples
     --------
@@ -67,37 +68,46 @@ class CopulaEmbedding(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Fit, and return the vectors, building the copulas only once."""
-        return _vectors(self._fit(X))
+        return self._vectors(self._fit(X))
 
     def transform(self, X: Any) -> Array:
         """One float32 row for each series."""
         check_is_fitted(self)
-        return _vectors(self._space.place(with_channels(X, self.channels_), self.n_jobs))
+        series = self.recipe_.replay(self.recipe_.shaped(X))
+        return self._vectors(self._metric.features(series.moves, self.n_jobs))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The view, copula and coefficient behind each column."""
         check_is_fitted(self)
         names = [
             f"{view}: {copula} [{term}]"
-            for view, part in self._space.features.parts.items()
-            for copula in self._space.metric.plan.view(view).names(self.channels_)
-            for term in range(part.shape[2])
+            for view, n_terms in self._terms.items()
+            for copula in self._metric.plan.view(view).names(self.channels_)
+            for term in range(n_terms)
         ]
         return np.array(names, dtype=object)
 
-    def _fit(self, X: Any) -> IntraSpace:
-        panel = check_usable(as_recordings(X))
+    def _fit(self, X: Any) -> Features:
+        series = prepare(as_recordings(X), self.changes, by="intra")
         options = {name: getattr(self, name) for name in ("views", "bins", "weights", "n_jobs")}
-        space, _ = intra_space(panel, self.changes, method="embedding", **options)
-        self._space = space.take(np.arange(0))
-        self.channels_, self.n_features_in_ = list(panel.channels), len(panel.channels)
-        self.weights_, self.changes_ = dict(space.metric.weights.shares), space.kind
-        return space
+        self._metric, features = fit_metric(series.moves, method="embedding", **options)
+        self._terms = {view: part.shape[2] for view, part in features.parts.items()}
+        self.recipe_, self.channels_ = series.recipe, list(series.recipe.channels)
+        self.n_features_in_ = len(self.channels_)
+        self.weights_, self.changes_ = dict(self._metric.weights.shares), self.recipe_.transform
+        return features
+
+    def _vectors(self, features: Features) -> Array:
+        columns = []
+        for view, part in features.parts.items():
+            scale = self._metric.weights.gains[view] / np.sqrt(part.shape[1])
+            columns.append((part * scale.astype(np.float32)[:, None]).reshape(len(part), -1))
+        return np.hstack(columns)
 
 
-def _vectors(space: IntraSpace) -> Array:
-    columns = []
-    for view, part in space.features.parts.items():
-        scale = space.metric.weights.gains[view] / np.sqrt(part.shape[1])
-        columns.append((part * scale.astype(np.float32)[:, None]).reshape(len(part), -1))
-    return np.hstack(columns)
+def collection_tags(tags: Tags) -> Tags:
+    """Declare that the input is a collection of series, not a table of features."""
+    tags.input_tags.three_d_array = True
+    tags.input_tags.two_d_array = False
+    tags.input_tags.allow_nan = True
+    return tags

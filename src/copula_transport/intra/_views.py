@@ -10,9 +10,9 @@ from ..copulas._batch import Batch, padded
 from ..copulas._counting import joint_mass
 from ..copulas._gaussian import gaussian_distances, gaussian_vectors, score_correlation
 from ..copulas._margins import margin_vectors
-from ..copulas._ranks import mid_ranks, rank_codes
 from ..copulas._views import Block, blocks, copula_names, copulas_of, terms_of
 from ..data._collection import MIN_ROWS
+from ..data._ranks import mid_ranks, rank_codes
 from ..transport._embedding import cosines, embed, pair_damping
 from ..transport._emd import cross_emd, seconds_per_solve
 from ..transport._points import point_emd

@@ -1,9 +1,7 @@
 """Finished tiles on disk, each under a hash of everything that it was computed from."""
 
-import json
 import os
 import pickle
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,13 +12,12 @@ from typing import Any
 import joblib
 import numpy as np
 
-from .._atomic import atomic_write
 from .._errors import InputError
-from .._types import Array
+from .._records import DAMAGE, Writer, opened_archive, write_archive
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 # Part of every key. Raise it in a release that makes a tile mean something else.
-VALID_SINCE = "0.1.0"
+VALID_SINCE = "0.3.0"
 SLOW_SECONDS = 2.0
 SECONDS_PER_FILE = 0.02
 BYTES_PER_SECOND = 50e6
@@ -56,7 +53,7 @@ def checkpoint(folder: str | os.PathLike[str], *, only_slow: bool = False) -> It
     Examples
     --------
     >>> import copula_transport as ct
-    >>> with ct.checkpoint("tiles"):  # doctest: +SKIP
+    >>> with ct.checkpoint("tiles"):
     ...     distances = ct.distance_matrix(ct.simulate_cds(), method="exact")
     """
     path = Path(folder).absolute()
@@ -89,12 +86,9 @@ class Store:
         if path is None or not path.exists():
             return None
         try:
-            with zipfile.ZipFile(path) as archive:
-                header = json.loads(archive.read("header.json"))
-                if header["key"] != path.stem or archive.testzip() is not None:
-                    return None
-                return (_decode(header["result"], archive),)
-        except Exception:  # Damage takes many forms, and the cure is always to recompute.
+            with path.open("rb") as file, opened_archive(file) as (header, content):
+                return (content("tile")["result"],) if header["key"] == path.stem else None
+        except DAMAGE:
             return None
 
     def save(self, task: tuple[Any, ...], result: Any, seconds: float) -> None:
@@ -103,20 +97,15 @@ class Store:
         checkpoint.seconds += seconds
         if checkpoint.only_slow and checkpoint.seconds < SLOW_SECONDS:
             return
-        arrays: list[Array] = []
         try:
-            layout = _encode(result, arrays)
-        except TypeError:
+            (writer := Writer()).write(result)
+        except InputError:
             return
-        cost = SECONDS_PER_FILE + sum(array.nbytes for array in arrays) / BYTES_PER_SECOND
+        cost = SECONDS_PER_FILE + sum(a.nbytes for a in writer.arrays.values()) / BYTES_PER_SECOND
         if (checkpoint.only_slow and seconds < cost) or (path := self._path(task)) is None:
             return
         path.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-            archive.writestr("header.json", json.dumps({"key": path.stem, "result": layout}))
-            for number, array in enumerate(arrays):
-                with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
-                    np.save(member, array, allow_pickle=False)
+        write_archive(path, {"key": path.stem}, "tile", {"result": result})
 
     def _path(self, task: tuple[Any, ...]) -> Path | None:
         # Neighbouring tasks share their large arguments, which are hashed once. Holding each
@@ -130,33 +119,8 @@ class Store:
             return None
         hashes = [self._recent[id(part)][1] for part in parts]
         key = _hash(" ".join([VALID_SINCE, np.__version__, *hashes]))
-        return self._root / key[:2] / f"{key}.zip"
+        return self._root / key[:2] / f"{key}.npz"
 
 
 def _hash(value: Any) -> str:
     return str(joblib.hash(value, hash_name="sha1", coerce_mmap=True))
-
-
-def _encode(value: Any, arrays: list[Array]) -> list[Any]:
-    """Describe a result as ``[kind, content]``, moving its arrays to ``arrays``."""
-    if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
-        arrays.append(np.asarray(value))
-        return ["scalar" if isinstance(value, np.generic) else "array", len(arrays) - 1]
-    if value is None or type(value) in (bool, int, float, str):
-        return ["value", value]
-    if type(value) in (tuple, list, dict):
-        items = value.items() if isinstance(value, dict) else value
-        return [type(value).__name__, [_encode(item, arrays) for item in items]]
-    raise TypeError(f"A {type(value).__name__} cannot be stored without pickling it.")
-
-
-def _decode(layout: list[Any], archive: zipfile.ZipFile) -> Any:
-    kind, content = layout
-    if kind == "value":
-        return content
-    if kind in ("array", "scalar"):
-        with archive.open(f"{content}.npy") as member:
-            array = np.load(member, allow_pickle=False)
-        return array if kind == "array" else array[()]
-    container = {"tuple": tuple, "list": list, "dict": dict}[kind]
-    return container([_decode(item, archive) for item in content])

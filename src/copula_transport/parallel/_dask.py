@@ -16,7 +16,7 @@ from distributed.client import ClosedClientError
 
 from .. import __version__
 from .._errors import InputError
-from ._workers import Finished, Work, call, on_futures
+from ._task import Finished, Work, call, on_futures
 
 SHARED_BYTES = 100_000
 WAIT_SECONDS = 60

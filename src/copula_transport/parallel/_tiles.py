@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .._errors import InputError
 from .._types import Array
 from ._checkpoint import Store, active
 from ._progress import progress_bar
 from ._storage import allocate, check_room
-from ._workers import Work, check_jobs, finish, in_task
+from ._task import Work, in_task
+from ._workers import check_jobs, finish
 
 LONGEST_TILE_SECONDS = 0.2
 SHORTEST_TILE_SECONDS = 0.005
@@ -92,7 +92,6 @@ def fill_matrix(
     mirror: bool = True,
     n_jobs: int | None,
     label: str,
-    out: Array | None = None,
 ) -> Array:
     """Assemble ``function(row_block, column_block, upper_only, *args)`` over all tiles.
 
@@ -104,18 +103,15 @@ def fill_matrix(
     the upper triangle is computed and then mirrored: ``upper_only`` is true on diagonal tiles,
     where entries below the diagonal are ignored.
 
-    The result is written to ``out`` if given; otherwise a large one is mapped from disk.
+    A large result is mapped from disk.
     """
     check_jobs(n_jobs)
     mirror = mirror and columns is None
     columns = rows if columns is None else columns
     n, m = len(rows[0]), len(columns[0])
-    if out is None:
-        check_room((n, m))
-    elif out.shape[:2] != (n, m):
-        raise InputError(f"out must have {n} rows and {m} columns; its shape is {out.shape}.")
+    check_room((n, m))
     if not n or not m:
-        return np.empty((n, m)) if out is None else out
+        return np.empty((n, m))
     height, width = tile_shape(n, m, seconds_per_pair, mirror)
     starts = [(i, range(i if mirror else 0, m, width)) for i in range(0, n, height)]
 
@@ -128,6 +124,7 @@ def fill_matrix(
 
     corners = ((i, j) for i, lefts in starts for j in lefts)
     tiles = _results(function, tasks(), sum(len(lefts) for _, lefts in starts), n_jobs, label)
+    out = None
     for (i, j), tile in zip(corners, tiles, strict=True):
         if out is None:
             out = allocate((n, m, *tile.shape[2:]), tile.dtype)

@@ -1,38 +1,16 @@
 """Who computes a task: this thread, a pool of threads, or the backend given to joblib."""
 
-import sys
-import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
-from contextvars import ContextVar
-from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from numbers import Integral
 from typing import Any
 
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import SequentialBackend, ThreadingBackend, get_active_backend
-from threadpoolctl import ThreadpoolController
 
 from .._errors import InputError
-
-TASKS_PER_WORKER = 8
-
-in_task: ContextVar[bool] = ContextVar("in_task", default=False)
-
-
-@dataclass
-class Work:
-    """One task. ``outcome`` is its result and the seconds taken (None if it was restored)."""
-
-    task: tuple[Any, ...]
-    outcome: tuple[Any, float | None] | None = None
-
-
-Finished = Generator[Work, None, None]
+from ._task import TASKS_PER_WORKER, Finished, Work, call, on_futures, one_blas_thread
 
 
 def check_jobs(n_jobs: object) -> None:
@@ -43,28 +21,6 @@ def check_jobs(n_jobs: object) -> None:
         raise InputError(
             f"n_jobs must be a number of cores, -1 for all or -2 for all but one; got {n_jobs!r}."
         )
-
-
-@lru_cache(maxsize=1)
-def _blas(n_modules: int) -> ThreadpoolController:
-    """Finding the libraries takes milliseconds, so it is repeated only after new imports."""
-    return ThreadpoolController().select(user_api="blas")
-
-
-def one_blas_thread() -> AbstractContextManager[Any]:
-    """After each use, a BLAS's own threads spin for a while, on the cores that our tasks need."""
-    return _blas(len(sys.modules)).limit(limits=1)
-
-
-def call(function: Callable[..., Any], *task: Any) -> tuple[Any, float]:
-    """Run one task on one core, wherever that is; return its result and the seconds taken."""
-    token = in_task.set(True)
-    try:
-        with one_blas_thread():
-            start = time.perf_counter()
-            return function(*task), time.perf_counter() - start
-    finally:
-        in_task.reset(token)
 
 
 def finish(
@@ -88,28 +44,6 @@ def _in_this_thread(function: Callable[..., Any], works: Iterable[Work]) -> Fini
     for work in works:
         work.outcome = work.outcome or call(function, *work.task)
         yield work
-
-
-def on_futures(
-    submit: Callable[[tuple[Any, ...]], Any], works: Iterable[Work], n_workers: Callable[[], int]
-) -> Finished:
-    """Keep a bounded queue of futures, so that memory does not grow with the job."""
-    queue: deque[tuple[Work, Any]] = deque()
-    works = iter(works)
-    try:
-        while True:
-            for work in islice(works, max(TASKS_PER_WORKER * n_workers() - len(queue), 0)):
-                queue.append((work, None if work.outcome else submit(work.task)))
-            if not queue:
-                return
-            work, future = queue[0]
-            work.outcome = work.outcome or future.result()
-            queue.popleft()
-            yield work
-    finally:
-        for _, future in queue:
-            if future is not None:
-                future.cancel()
 
 
 def _on_threads(function: Callable[..., Any], works: Iterable[Work], n_workers: int) -> Finished:

@@ -13,7 +13,8 @@ from .._types import Array, Floats
 from ..data._convert import as_panel
 from ..data._panel import Panel
 from ..data._times import show_time
-from ._changes import changes, holds_levels
+from ._changes import DIFF, steps
+from ._levels import kinds_by_channel, kinds_by_series
 from ._usable import faults
 
 _SHOWN = 30
@@ -112,7 +113,12 @@ def inspect(X: Any) -> Inspection:
     """
     panel = as_panel(X)
     unusable = faults(panel)
-    rows = [_describe(panel, i, list(unusable.get(i, ()))) for i in range(len(panel))]
+    kinds = kinds_by_series(panel) if panel.shared_time else kinds_by_channel(panel)
+    changed = np.broadcast_to(0 if kinds is None else kinds, (len(panel), len(panel.channels)))
+    rows = [
+        _describe(panel, i, list(unusable.get(i, ())), bool(changed[i].any()))
+        for i in range(len(panel))
+    ]
     index = pd.Index(panel.names, name="series", tupleize_cols=False)
     table = pd.DataFrame(rows, index=index, dtype=object)
     table = table.astype(
@@ -128,18 +134,16 @@ def inspect(X: Any) -> Inspection:
     return Inspection(panel, table, [finding for finding in findings if finding.series])
 
 
-def _describe(panel: Panel, position: int, flat: list[int]) -> dict[str, Any]:
+def _describe(panel: Panel, position: int, flat: list[int], levels: bool) -> dict[str, Any]:
     series, time = panel.values[position], panel.time(position)
     known = np.flatnonzero(~np.isnan(series).all(axis=0))
     span = series[:, known[0] : known[-1] + 1] if len(known) else series[:, :0]
     alive = np.delete(span, flat, axis=0)
-    levels = bool(alive.size) and holds_levels(
-        Panel([0], list(range(len(alive))), [alive], [time[known[0] : known[-1] + 1]])
-    )
+    levels = levels and bool(alive.size)
     described = alive if len(alive) else span[~np.isnan(span).all(axis=1)]
     present = [values[~np.isnan(values)] for values in described]
     runs = [_runs(values) for values in present]
-    ranked = [changes(values, "diff") if levels else values for values in present]
+    ranked = [steps(values, DIFF) if levels else values for values in present]
     return {
         "first": time[known[0]] if len(known) else None,
         "last": time[known[-1]] if len(known) else None,

@@ -1,11 +1,11 @@
-"""Removing the factor that all series share, so that smaller groups can show."""
+"""The step that removes the factor that all series share, so that smaller groups can show."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ..copulas._gaussian import normal_scores
 from ..data._panel import Panel
+from ..data._ranks import normal_scores
 
 
 def market_factor(moves: Panel) -> Panel:

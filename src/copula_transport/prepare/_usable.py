@@ -1,12 +1,13 @@
 """Which series carry enough signal to rank."""
 
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 from dataclasses import replace
 
 import numpy as np
 
 from .._errors import InputError
 from ..data._collection import MIN_ROWS, check_cells
+from ..data._notes import Note
 from ..data._panel import Panel
 
 
@@ -62,28 +63,38 @@ def leave_out_unusable(panel: Panel, least: int = 1) -> Panel:
     n_alive = len(panel) - (len(found) - len(partly))
     counts = np.bincount([channel for bad in partly for channel in bad], minlength=n_channels)
     kept = np.flatnonzero(2 * counts <= n_alive)
-    reasons: dict[Hashable, str] = {}
-    for position, bad in found.items():
-        channel = next((channel for channel in bad if channel in kept), None)
-        if channel is not None:
-            subject = f"channel {str(panel.channels[channel])!r}" if n_channels > 1 else "it"
-            reasons[panel.names[position]] = f"{subject} {bad[channel]}"
+    reasons = fault_reasons(panel, found, kept)
     if not len(kept) or len(panel) - len(reasons) < least:
         check_usable(panel)
-    usable = panel.take([i for i, name in enumerate(panel.names) if name not in reasons])
-    if len(kept) < n_channels:
-        usable = replace(
-            usable,
-            channels=[panel.channels[channel] for channel in kept],
-            values=[series[kept] for series in usable.values],
-        ).noting(
-            *(
-                f"Left out channel {str(panel.channels[channel])!r}: it is empty or constant "
-                f"in {counts[channel]} of {n_alive} series."
-                for channel in np.flatnonzero(2 * counts > n_alive)
-            )
+    notes = [
+        Note(
+            "left_out",
+            f"Left out channel {str(panel.channels[channel])!r}: it is empty or constant "
+            f"in {counts[channel]} of {n_alive} series.",
         )
-    return replace(usable, left_out={**panel.left_out, **reasons})
+        for channel in np.flatnonzero(2 * counts > n_alive)
+    ]
+    usable = without_series(panel, reasons)
+    return usable.with_channels(kept).noting(*notes) if notes else usable
+
+
+def fault_reasons(
+    panel: Panel, found: dict[int, dict[int, str]], channels: Container[int]
+) -> dict[Hashable, str]:
+    """By the name of each series, its first fault among these channels."""
+    reasons = {}
+    for position, bad in found.items():
+        channel = next((channel for channel in bad if channel in channels), None)
+        if channel is not None:
+            subject = f"channel {str(panel.channels[channel])!r}" if panel.channels[1:] else "it"
+            reasons[panel.names[position]] = f"{subject} {bad[channel]}"
+    return reasons
+
+
+def without_series(panel: Panel, reasons: dict[Hashable, str]) -> Panel:
+    """The panel without the series that have a reason to go, which it records."""
+    kept = panel.take([i for i, name in enumerate(panel.names) if name not in reasons])
+    return replace(kept, left_out={**panel.left_out, **reasons})
 
 
 def leave_out_disjoint(panel: Panel, least: int = 2) -> Panel:
@@ -111,7 +122,4 @@ def leave_out_disjoint(panel: Panel, least: int = 2) -> Panel:
             reasons[panel.names[position]] = f"it shares too few dates with {misses[worst]} series"
         misses -= apart[worst] * sizes[worst]
         misses[worst] = -1
-    if len(panel) - len(reasons) < least:
-        return panel
-    kept = panel.take([i for i, name in enumerate(panel.names) if name not in reasons])
-    return replace(kept, left_out={**panel.left_out, **reasons})
+    return panel if len(panel) - len(reasons) < least else without_series(panel, reasons)

@@ -2,11 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import pdist, squareform
 
 from .._types import Array, Floats
 from ..cluster._choose_k import SIGNIFICANCE
-from ._arrange import plane
+from ..cluster._layout import fidelity, plane
 from ._frame import Frame, padded, ticks
 from ._pictures import Picture
 from ._style import BLUE, colour, shortened
@@ -45,9 +44,7 @@ def series_map(distances: Floats, labels: Array, names: list[str], medoids: Arra
         picture["names"] = _placed(spots, [shortened(name, 22) for name in names])
     else:
         picture["numbers"] = [(int(labels[i]), *spots[i]) for i in medoids]
-    flat, true = pdist(points), squareform(distances, checks=False)
-    varied = n > 3 and min(np.ptp(flat), np.ptp(true)) > 1e-9
-    return {**picture, "fit": float(np.corrcoef(flat, true)[0, 1]) if varied else None}
+    return {**picture, "fit": fidelity(points, distances)}
 
 
 def _placed(spots: Floats, texts: list[str]) -> list[tuple[str, float, float, float]]:

@@ -1,6 +1,7 @@
 """What the page of a clustering shows."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,13 @@ from .._errors import titled
 from .._types import Array
 from ..cluster._choose_k import SIGNIFICANCE
 from ..cluster._estimator import CopulaClustering
+from ..cluster._layout import arrange, runs, spread_sample
+from ..cluster._review import Review
 from ..data._panel import Panel
-from ..transport._barycentre import barycentre_mass
 from . import _pictures
-from ._arrange import arrange, landmark_labels, runs, spread_sample
 from ._charts import evidence_charts, series_map
-from ._html import column
-from ._pictures import MOST_IN_MATRIX, Picture, coarsened
+from ._html import column, write_page
+from ._pictures import MOST_IN_MATRIX, Picture
 from ._style import NEARNESS, colour, distance_range
 
 MOST_CLUSTERS = 40
@@ -26,23 +27,22 @@ _FEATURES_IN_ALL = 32
 _CENTRE_BINS = 16
 
 
-def cluster_content(
-    model: CopulaClustering,
-    panel: Panel,
-    results: Mapping[str, Any],
-    explanation: Any,
-    stability: Any,
-) -> dict[str, Any]:
-    """The variables of ``cluster.html``."""
-    labels, landmarks = landmark_labels(model), model._solution.landmarks
+def write_cluster_page(path: Path, review: Review, settings: Mapping[str, Any]) -> None:
+    """Write ``report.html``; ``settings`` are the command's options by name."""
+    notes = [*review.model.notes_, *(review.stability.notes if review.stability else ())]
+    write_page(path, "cluster", review.panel, notes, settings, _content(review))
+
+
+def _content(review: Review) -> dict[str, Any]:
+    model, panel, results, stability = review.model, review.panel, review.results, review.stability
+    labels, landmarks = model.labels_[model.landmarks_], model.landmarks_
     names = [str(name) for name in model.distances_.index]
     central = np.flatnonzero(model.members_["medoid"].to_numpy()[landmarks])
     central = central[labels[central] < MOST_CLUSTERS]
     chart = series_map(model.distances_.to_numpy(), labels, names, central)
-    evidence = model.evidence()
-    preparation = (model._levels or panel).notes
+    evidence = review.evidence
     return {
-        "warnings": [note for note in results["notes"] if note not in preparation],
+        "warnings": review.warnings,
         "results": results,
         "k": model.n_clusters_,
         "automatic": model.n_clusters == "auto",
@@ -55,7 +55,7 @@ def cluster_content(
         "agreement": _known({rival: row["ari"] for rival, row in results["agreement"].items()}),
         "clusters": [
             _cluster(model, panel, about, stability)
-            for about in explanation.clusters[:MOST_CLUSTERS]
+            for about in review.explanation.clusters[:MOST_CLUSTERS]
         ],
         "matrix": _matrix(model, labels, names),
         "map": {**chart, "rows": landmarks.tolist()},
@@ -85,8 +85,7 @@ def _cluster(model: CopulaClustering, panel: Panel, about: Any, stability: Any) 
     typical = group.sort_values(["medoid", "silhouette"], ascending=False, kind="stable").index
     features = []
     for feature in about.features[: max(_FEATURES_IN_ALL // model.n_clusters_, 1)]:
-        stacks = (feature._own, feature._others)
-        masses = [barycentre_mass(coarsened(one, _CENTRE_BINS)) for one in stacks if len(one)]
+        masses = feature.centres(_CENTRE_BINS)
         features.append({"name": feature.name, "copulas": _pictures.copulas(masses)})
     known = None if panel.labels is None else panel.labels.reindex(group.index).value_counts()
     return {

@@ -14,8 +14,8 @@ from .._errors import InputError, LimitError, check_count, titled
 from .._types import Array, Floats
 from ..cluster._estimator import CopulaClustering
 from ..cluster._explain import Explanation
+from ..cluster._layout import Tree, arrange, runs
 from ..inter._tdc_matrix import TDCMatrix
-from ._arrange import Tree, arrange, landmark_labels, runs
 from ._drawing import axes_or_new, colour_map, density_scale, inset_copula, name_ticks
 from ._style import INK, NEARNESS, colour, distance_range, shortened
 
@@ -47,6 +47,12 @@ def plot_matrix(source: Any, *, colorbar: bool = True, ax: Axes | None = None) -
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> model = ct.CopulaClustering(3, by="inter").fit(ct.simulate_cds())
+    >>> ct.plot_matrix(model).figure.savefig("matrix.png")
     """
     shown = _ordered(source)
     n, (low, high) = len(shown.names), distance_range(shown.distances)
@@ -81,6 +87,13 @@ def plot_dendrogram(source: Any, *, ax: Axes | None = None) -> Axes:
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> model = ct.CopulaClustering(3, by="inter").fit(ct.simulate_cds())
+    >>> ct.plot_dendrogram(model).get_ylabel()
+    'height (Ward linkage)'
     """
     shown = _ordered(source)
     if len(shown.names) < 2:
@@ -111,6 +124,13 @@ def plot_centres(source: Any, *, top: int = 3, ax: Axes | None = None) -> Axes:
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> model = ct.CopulaClustering(3, by="inter").fit(ct.simulate_cds())
+    >>> len(ct.plot_centres(model, top=1).child_axes)
+    6
     """
     top = check_count("top", top)
     explanation = source.explain(top=top) if isinstance(source, CopulaClustering) else source
@@ -149,7 +169,11 @@ def _ordered(source: Any) -> _Ordered:
     labels, algorithm = None, "ward"
     if isinstance(source, CopulaClustering):
         check_is_fitted(source)
-        source, labels, algorithm = source.distances_, landmark_labels(source), source.algorithm_
+        source, labels, algorithm = (
+            source.distances_,
+            source.labels_[source.landmarks_],
+            source.algorithm_,
+        )
     elif isinstance(source, TDCMatrix):
         source = source.distance
     distances = _as_distances(source)

@@ -1,26 +1,22 @@
 """Plots of copulas: one, the transport between two, and a pair among its targets."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._errors import InputError, listing, titled
+from .._errors import InputError, titled
 from .._types import Floats
-from ..copulas._counting import paired_copulas
-from ..copulas._targets import Target
-from ..copulas._ties import sides
-from ..inter._stacked import Stacked
+from ..data._names import channel_position
+from ..inter._routes import Route
 from ..inter._tdc import TDCResult, tdc
-from ..transport._emd import cell_centres, emd
-from ..transport._points import _exact_plan, as_mass, ground_costs
+from ..transport._emd import emd, tidy_plan
+from ..transport._points import as_mass
 from ._drawing import axes_or_new, colour_map, density_scale, draw_copula, inset_copula
 from ._style import DIVERGING, GREY, INK, RED, shortened
 
 _MOST_ARROWS = 300
-_TIE_BREAK = 1e-6
 
 
 def plot_copula(
@@ -44,6 +40,12 @@ def plot_copula(
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> ct.plot_copula(ct.family_copula("clayton")).get_xlabel()
+    'rank of channel 0'
     """
     mass, titles = _two_channels(copula, "copula", channels)
     ax = axes_or_new(ax, 4.8, 3.9)
@@ -79,10 +81,16 @@ def plot_transport(
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> ct.plot_transport(ct.target_copula("comonotone"), ct.target_copula("cross")).get_title()
+    'Transport cost 0.25'
     """
     (first, titles), (second, _) = _two_channels(a, "a", channels), _two_channels(b, "b", channels)
     cost = emd(first, second, ground=ground)
-    plan = _tidy_plan(first, second, ground)
+    plan = tidy_plan(first, second, ground)
     np.fill_diagonal(plan, 0)
     moves = np.argwhere(plan > 1e-12)
     largest = moves[np.argsort(plan[tuple(moves.T)], kind="stable")[-_MOST_ARROWS:]]
@@ -105,14 +113,6 @@ def plot_transport(
     return ax
 
 
-def _tidy_plan(a: Floats, b: Floats, ground: str) -> Floats:
-    """An optimal plan with short moves. Under a metric many tie, and most look like a tangle."""
-    centres = cell_centres(a.shape)
-    costs = ground_costs(centres, centres, ground)
-    costs += _TIE_BREAK * ground_costs(centres, centres, "sqeuclidean")
-    return _exact_plan(a.ravel(), b.ravel(), costs)
-
-
 def plot_tdc(
     x: Any, y: Any = None, *, channel: Any = None, ax: Axes | None = None, **options: Any
 ) -> Axes:
@@ -132,65 +132,46 @@ def plot_tdc(
     Returns
     -------
     matplotlib.axes.Axes
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> curve = ct.simulate_cds()["SIM_BANK_1"]
+    >>> ct.plot_tdc(curve["1Y"], curve["10Y"], transform="log").figure.savefig("tdc.png")
     """
     if isinstance(x, TDCResult) != (y is None) or (y is None and options):
         raise InputError("Give two series and options of tdc(), or one result of tdc() alone.")
-    result = x if y is None else tdc(x, y, **options)
-    if isinstance(result._engine, Stacked):
-        raise InputError("A stacked copula has too many axes to draw. Use channels='matched'.")
-    scorer, parts = result._engine.scorer, result._parts
-    rows = list(range(len(parts))) if channel is None else [_position(channel, parts)]
-    x_codes, y_codes = result._codes
-    masses, both = paired_copulas(x_codes[rows], y_codes[rows], scorer.bins)
-    ties = sides(both)
-    scores = scorer.score(masses, *ties)
-    sought = result.target if channel is None else scorer.targets[scores.nearest[0]].name
-    toward = [
-        replace(scorer, targets=(t,)).score(masses, *ties).target_cost for t in scorer.targets
-    ]
-    away = [replace(scorer, forget=(f,)).score(masses, *ties).forget_cost for f in scorer.forget]
-
-    height = max(len(toward), len(away), 2)
+    routes = (x if y is None else tdc(x, y, **options)).routes(channel)
+    height = max(len(routes.targets), len(routes.forget), 2)
     ax = axes_or_new(ax, 7.2, 1.3 + 1.35 * height if height < 7 else 10)
     reach, top = max(2.3, 0.45 * height), 0.6 * height
     ax.set(xlim=(-reach - 0.7, reach + 0.7), ylim=(-top - 0.65, top + 0.05), aspect="equal")
     ax.set_axis_off()
-    pair = masses.mean(axis=0)
-    inset_copula(ax, (-0.65, -0.65), 1.3, pair, density_scale([pair]))
+    inset_copula(ax, (-0.65, -0.65), 1.3, routes.mass, density_scale([routes.mass]))
     ax.text(0, 0.7, "the pair", ha="center", va="bottom", fontsize=10)
-    ignored = scorer.forget[int(np.mean(away, axis=1).argmin())].name
-    _fan(ax, -reach, scorer.forget, ties, away, ignored)
-    _fan(ax, reach, scorer.targets, ties, toward, sought)
-    mean = f", mean of {len(rows)} channels" * (len(rows) > 1)
-    _gauge(ax, reach, -top - 0.25, float(scores.value.mean()), mean)
+    _fan(ax, -reach, routes.forget)
+    _fan(ax, reach, routes.targets)
+    mean = f", mean of {routes.n_channels} channels" * (routes.n_channels > 1)
+    _gauge(ax, reach, -top - 0.25, routes.value, mean)
     return ax
 
 
-def _fan(
-    ax: Axes,
-    x: float,
-    copulas: Sequence[Target],
-    ties: tuple[Any, Any],
-    costs: list[Floats],
-    nearest: str,
-) -> None:
-    """A column of copulas, as the pair's ties let them appear, each joined to the pair."""
+def _fan(ax: Axes, x: float, routes: Sequence[Route]) -> None:
+    """A column of copulas, each joined to the pair."""
     side = np.sign(x)
-    for place, (copula, cost) in enumerate(zip(copulas, costs, strict=True)):
-        y = 1.2 * ((len(copulas) - 1) / 2 - place)
-        mass = copula.with_ties(*ties).mean(axis=0)
-        shade = RED if copula.name == nearest else GREY
+    for place, (name, mass, cost, nearest) in enumerate(routes):
+        y, shade = 1.2 * ((len(routes) - 1) / 2 - place), RED if nearest else GREY
         inset_copula(ax, (x - 0.45, y - 0.45), 0.9, mass, density_scale([mass]))
         words: dict[str, Any] = {"ha": "center", "fontsize": 9, "color": shade, "parse_math": False}
-        ax.text(x, y + 0.47, shortened(copula.name, 20), va="bottom", **words)
-        near = np.array([0.7 * side, y / len(copulas)])
+        ax.text(x, y + 0.47, shortened(name, 20), va="bottom", **words)
+        near = np.array([0.7 * side, y / len(routes)])
         far = np.array([x - 0.5 * side, y])
         line = {"arrowstyle": "->", "color": shade, "lw": 2 if shade == RED else 0.8}
         tail, head = (near, far) if side > 0 else (far, near)
         ax.annotate("", (head[0], head[1]), (tail[0], tail[1]), arrowprops=line)
         blank = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
         middle = (near + far) / 2
-        ax.text(middle[0], middle[1], f"{cost.mean():.3f}", va="center", bbox=blank, **words)
+        ax.text(middle[0], middle[1], f"{cost:.3f}", va="center", bbox=blank, **words)
 
 
 def _gauge(ax: Axes, reach: float, y: float, value: float, remark: str) -> None:
@@ -212,19 +193,11 @@ def _two_channels(
         remedy = " Choose them with channels=." * (mass.ndim > 2)
         raise InputError(f"A plot shows two channels, and {what} has {mass.ndim}.{remedy}")
     wanted = [channels] if isinstance(channels, str | int) else channels
-    axes = [0, 1] if wanted is None else [_position(channel, names) for channel in wanted]
+    axes = [0, 1] if wanted is None else [channel_position(channel, names) for channel in wanted]
     if len(axes) != 2 or axes[0] == axes[1]:
         raise InputError(f"channels must be two different channels; got {channels!r}.")
     margin = np.moveaxis(mass, axes, (0, 1)).sum(axis=tuple(range(2, mass.ndim)))
     return margin, [titled("channel", names[i]) for i in axes]
-
-
-def _position(channel: Any, names: list[Any]) -> int:
-    if channel in names:
-        return names.index(channel)
-    if isinstance(channel, int | np.integer) and 0 <= channel < len(names):
-        return int(channel)
-    raise InputError(f"No channel is called {channel!r}. The channels are {listing(names)}.")
 
 
 def _label_ranks(ax: Axes, titles: list[str]) -> None:

@@ -1,10 +1,6 @@
 """Result files: CSV that is safe to open in a spreadsheet, and strict JSON."""
 
 import csv
-import dataclasses
-import datetime
-import json
-import math
 import os
 import re
 from collections.abc import Mapping
@@ -15,7 +11,8 @@ import numpy as np
 import pandas as pd
 
 from .. import __version__
-from .._atomic import atomic_write as atomic_write
+from .._atomic import atomic_write
+from .._records import to_json
 from ..data._panel import Panel
 
 RUN_FORMAT_VERSION = 1
@@ -73,55 +70,11 @@ class _Echo:
         return line
 
 
-def plain(value: Any) -> Any:
-    """Convert to what JSON can hold. Missing and infinite numbers become None.
-
-    A Series becomes an object by label, and a DataFrame a list of rows, which include the
-    index unless it only counts them.
-    """
-    if value is None or value is pd.NA or value is pd.NaT:
-        return None
-    if isinstance(value, np.datetime64 | np.timedelta64):
-        return None if np.isnat(value) else plain(pd.array([value])[0])
-    if isinstance(value, float | np.floating):
-        return float(value) if math.isfinite(value) else None
-    if isinstance(value, np.generic):
-        return plain(value.item())
-    if isinstance(value, str | int):
-        return value
-    if isinstance(value, datetime.date | datetime.time | pd.Timedelta):
-        return value.isoformat()
-    if isinstance(value, pd.DataFrame):
-        counts_rows = value.index.names == [None] and value.index.dtype.kind in "iu"
-        return plain(value.reset_index(drop=counts_rows).to_dict("records"))
-    if isinstance(value, Mapping | pd.Series):
-        return {_key(key): plain(item) for key, item in value.items()}
-    if isinstance(value, np.ndarray) and not value.ndim:
-        return plain(value[()])
-    if isinstance(value, set | frozenset):
-        return [plain(item) for item in sorted(value, key=str)]
-    if isinstance(value, list | tuple | range | np.ndarray | pd.Index):
-        return [plain(item) for item in value]
-    if isinstance(value, pd.api.extensions.ExtensionArray):
-        return plain(list(value))
-    if dataclasses.is_dataclass(value):
-        return {f.name: plain(getattr(value, f.name)) for f in dataclasses.fields(value)}
-    return str(value)
-
-
-def _key(key: Any) -> str:
-    return str(key) if isinstance(key, tuple) else str(plain(key))
-
-
-def to_json(data: Any) -> str:
-    """Strict JSON text for Python, NumPy and pandas values."""
-    return json.dumps(plain(data), indent=2, allow_nan=False)
-
-
-def write_json(data: Any, path: str | os.PathLike[str]) -> None:
-    """Write `to_json` of ``data``."""
-    with atomic_write(path) as partial:
-        partial.write_text(to_json(data) + "\n", encoding="utf-8")
+def with_known(table: pd.DataFrame, panel: Panel) -> pd.DataFrame:
+    """A table by series as plain columns, with each one's known label and origin."""
+    if panel.labels is not None:
+        table = table.assign(label=panel.labels.reindex(table.index))
+    return (table if panel.origins is None else table.join(panel.origins)).reset_index()
 
 
 def write_run(
@@ -141,8 +94,10 @@ def write_run(
             "longest": panel.lengths.max(),
         },
         "notes": panel.notes,
+        "coded_notes": [note.to_dict() for note in panel.notes],
         "left_out": panel.left_out,
         "results": results,
     }
-    write_json(record, folder / "run.json")
+    with atomic_write(folder / "run.json") as partial:
+        partial.write_text(to_json(record) + "\n", encoding="utf-8")
     return record

@@ -11,12 +11,13 @@ A hidden folder inside it marks it as ours and holds::
 
 import json
 import shutil
-import sqlite3
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from .._atomic import atomic_write
 from .._errors import InputError, listing
@@ -81,18 +82,13 @@ def _check(out: Path, inputs: Iterable[Path]) -> None:
 
 @contextmanager
 def _lock(out: Path) -> Iterator[None]:
-    """SQLite's file lock works on every system, and ends with a killed process."""
+    """The system's own file lock, which ends with a killed process."""
     try:
-        connection = sqlite3.connect(out / STATE / "lock", timeout=0)
-    except sqlite3.Error as error:
-        raise InputError(f"Cannot write in {out}. Give --out another folder.") from error
-    with closing(connection):
-        try:
-            connection.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-            cause = "another run is writing there" if busy else error
-            raise InputError(f"Cannot use {out}: {cause}. Give --out another folder.") from error
+        held = FileLock(out / STATE / "lock").acquire(timeout=0)
+    except OSError as error:
+        cause = "another run is writing there" if isinstance(error, Timeout) else error.strerror
+        raise InputError(f"Cannot use {out}: {cause}. Give --out another folder.") from error
+    with held:
         yield
 
 

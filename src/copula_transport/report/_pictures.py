@@ -15,8 +15,9 @@ from PIL import Image, ImageColor
 
 from .._errors import titled
 from .._types import Array, Floats
+from ..cluster._layout import Tree
+from ..copulas._measures import coarsened
 from ..data._panel import Panel
-from ._arrange import Tree
 from ._style import DIVERGING, NO_VALUE, colour, density, density_range, shortened
 
 Picture = dict[str, Any]
@@ -98,16 +99,6 @@ def copulas(masses: Sequence[Floats]) -> list[Picture]:
     coarse = [coarsened(mass, _MOST_BINS) for mass in masses]
     scale = density_range(coarse)
     return [heat_map(density(mass).T[::-1], DIVERGING, scale) for mass in coarse]
-
-
-def coarsened(mass: Floats, most: int) -> Floats:
-    """A copula, or a stack of them, with at most so many cells a side."""
-    bins = mass.shape[-1]
-    if bins <= most:
-        return mass
-    edges = np.linspace(0, bins, most + 1)
-    shares = np.diff((edges[:, None] - np.arange(bins)).clip(0, 1), axis=0)
-    return shares @ mass @ shares.T
 
 
 def trace(panel: Panel, position: int, channel: int) -> Picture:

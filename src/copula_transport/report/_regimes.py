@@ -12,7 +12,6 @@ from ..temporal._periods import PeriodComparison
 from ..temporal._regimes import Regimes
 from ..temporal._rolling import RollingTDC
 from ._files import write_csv, write_run
-from ._timeline import plot_regimes
 
 
 def regime_results(
@@ -71,6 +70,8 @@ def write_regimes(
     """Write the tables, the timeline and run.json."""
     if found:
         from matplotlib.figure import Figure
+
+        from ._timeline import plot_regimes
 
         _write(found.periods, folder / "regimes.csv")
         _write(found.windows, folder / "windows.csv")

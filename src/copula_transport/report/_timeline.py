@@ -1,22 +1,22 @@
 """Regimes and change points on a timeline."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from ..temporal._regimes import Regimes
-    from ..temporal._rolling import RollingTDC
+from ..temporal._regimes import Regimes
+from ..temporal._rolling import RollingTDC
+from ._drawing import axes_or_new
 
 _MOST_TEXT_TICKS = 6
 
 
 def plot_regimes(
-    result: "Regimes", *, rolling: "RollingTDC | None" = None, ax: "Axes | None" = None
-) -> "Axes":
+    result: Regimes, *, rolling: RollingTDC | None = None, ax: Axes | None = None
+) -> Axes:
     """Draw regimes as bands of colour, change points as dashes, and each window's correlation.
 
     Parameters
@@ -26,13 +26,15 @@ def plot_regimes(
         Adds its mean over the pairs, at the end of each window.
     ax : matplotlib.axes.Axes, optional
         By default, a new figure.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> found = ct.regimes(ct.simulate_cds().select(channels="5Y"), window=100)
+    >>> ct.plot_regimes(found).get_title()
+    'One regime in 9 windows of 100 rows'
     """
-    from matplotlib import colormaps
-
-    if ax is None:
-        from matplotlib.pyplot import subplots
-
-        ax = subplots(figsize=(10, 4), layout="constrained")[1]
+    ax = axes_or_new(ax, 10, 4)
     palette = colormaps["tab10" if result.n_regimes <= 10 else "tab20"]
     place, unit = _axis(result.time, ax)
     for regime, spells in result.periods.groupby("regime"):
@@ -66,7 +68,7 @@ def plot_regimes(
     return ax
 
 
-def _axis(time: pd.Index, ax: "Axes") -> tuple[Any, str]:
+def _axis(time: pd.Index, ax: Axes) -> tuple[Any, str]:
     """How to turn times into what Matplotlib draws, and the name of that axis."""
     if isinstance(time, pd.PeriodIndex):
         return lambda times: pd.PeriodIndex(times, dtype=time.dtype).to_timestamp(), ""

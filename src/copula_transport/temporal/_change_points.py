@@ -12,8 +12,10 @@ import pandas as pd
 
 from .._errors import InputError, LimitError, check_count, listing
 from .._types import Array, Seed
+from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._times import show_time
+from ..prepare._recipe import prepare
 from ..prepare._timeline import one_series
 from ._change_scan import MARGIN, scan, well_covered
 from ._change_sites import changed_pairs, locate
@@ -45,15 +47,22 @@ class ChangePoints:
         ``before`` and ``after``, and the EMD between their copulas as ``distance``.
     block : int
         The rows that were ranked together.
-    notes : tuple of str
+    notes : tuple of Note
         What was done to the data.
+
+    Examples
+    --------
+    >>> import numpy as np, copula_transport as ct
+    >>> steady = ct.change_points(np.random.default_rng(0).normal(size=(2, 1000)))
+    >>> steady.times, steady.block
+    ([], 31)
     """
 
     p_value: float
     table: pd.DataFrame
     pairs: pd.DataFrame
     block: int
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def times(self) -> list[Any]:
@@ -121,7 +130,8 @@ def change_points(
     >>> [round(time, -2) for time in found.times], found.p_value
     ([600], 0.001)
     """
-    return find_changes(one_series(X, transform)[0], alpha, block, top, n_resamples, rng)
+    series = prepare(one_series(X), transform, by="intra")
+    return find_changes(series.moves, alpha, block, top, n_resamples, rng)
 
 
 def find_changes(
@@ -132,7 +142,7 @@ def find_changes(
     n_resamples: int = 999,
     rng: Seed = 0,
 ) -> ChangePoints:
-    """`change_points` of the result of `one_series`."""
+    """`change_points` of the prepared moves of one series."""
     check_count("top", top)
     least = 1 / (check_count("n_resamples", n_resamples) + 1)
     if not isinstance(alpha, Real) or not least <= alpha < 1:
@@ -143,7 +153,9 @@ def find_changes(
     local, names, time = _blocks(series, block)
     starts = np.linspace(0, len(time) - local.length, len(time) // local.length).astype(int)
     scores = local.scores(starts)
-    notes = [f"Searched for changes in {len(starts)} blocks of {local.length} rows."]
+    notes = [
+        Note("blocks", f"Searched for changes in {len(starts)} blocks of {local.length} rows.")
+    ]
     tested = local.pairs[well_covered(scores)]
     if np.isfinite(scores[..., 0]).sum(axis=0).max() < MIN_BLOCKS:
         raise InputError(
@@ -151,10 +163,11 @@ def find_changes(
             "Choose channels that cover the same period, or resample them to common times."
         )
     if partial := [name for channel, name in enumerate(names) if channel not in tested]:
-        notes.append(
+        text = (
             f"Missing or constant for long, so searched only within the periods between changes "
             f"that they cover: {listing(partial)}."
         )
+        notes.append(Note("missing", text, partial))
     p_value, found = _segment(scores, alpha, n_resamples, np.random.default_rng(rng))
     edges, changes, pairs = [0, *sorted(found), len(starts)], [], []
     for before, after in pairwise(slice(*ends) for ends in pairwise(edges)):
@@ -163,10 +176,11 @@ def find_changes(
         when, (overall, most) = time[locate(local, starts, scores, before, after)], described
         ties = [local.tie_share(starts[run]) for run in (before, after)]
         if abs(ties[1] - ties[0]) > _NOTABLE_TIES:
-            notes.append(
+            text = (
                 f"At {show_time(when)} the share of tied values goes from {ties[0]:.0%} to "
                 f"{ties[1]:.0%}, so rounding or stale quotes may account for part of that change."
             )
+            notes.append(Note("ties", text))
         changes.append((when, found[after.start], *overall))
         pairs += [(when, names[x], names[y], *rest) for x, y, *rest in most]
     return ChangePoints(

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from .._types import Array, Floats
+from ..copulas._measures import rank_correlation
 from ..transport._emd import paired_emd
-from ._local_copulas import LocalCopulas, known_mean, rank_correlation
+from ._local_copulas import LocalCopulas, known_mean
 
 _PLACES_PER_BLOCK = 16
 _REACH = 3

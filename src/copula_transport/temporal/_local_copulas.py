@@ -9,7 +9,9 @@ from .._types import Array, Floats
 from ..copulas._batch import Batch
 from ..copulas._counting import block_copulas
 from ..copulas._empirical import DEFAULT_BINS
-from ..copulas._ranks import mid_ranks, rank_codes
+from ..copulas._measures import rank_correlation
+from ..copulas._memory import persistence
+from ..data._ranks import rank_codes
 from ..transport._embedding import embed
 
 # Pairs of cosine frequencies, from 0. The first is the strength of monotone dependence; the
@@ -64,12 +66,6 @@ class LocalCopulas:
         return float(Batch(values[None, ~np.isnan(values).all(axis=1)]).tie_shares()[0])
 
 
-def rank_correlation(masses: Floats) -> Floats:
-    """Spearman's correlation between the bins of the copulas in the last two axes."""
-    centres = np.linspace(-1, 1, masses.shape[-1])
-    return masses @ centres @ centres / np.mean(centres**2)
-
-
 def every_pair(values: Floats, length: int) -> LocalCopulas:
     """Compare each channel with each other, or a lone one with its own previous row."""
     if len(values) == 1:
@@ -85,17 +81,13 @@ def mean_correlation(values: Floats) -> float:
 
 
 def memory(values: Floats, length: int) -> int:
-    """The lag at which the channels' mean rank autocorrelation falls below 1 / e.
+    """The rows over which the channels' mean `persistence` falls to 1 / e.
 
     It is the median over pieces of ``length`` rows, so that a step in level does not count.
     """
-    lags = []
-    for piece in np.array_split(values, max(values.shape[1] // length, 1), axis=1):
-        ranks = np.nan_to_num(mid_ranks(rank_codes(piece)) - 0.5)
-        power = (np.abs(np.fft.rfft(ranks, 2 * ranks.shape[1])) ** 2).sum(axis=0)
-        covariances = np.fft.irfft(power)
-        lags.append(np.argmax(covariances <= covariances[0] / np.e))
-    return int(np.median(lags))
+    pieces = np.array_split(values, max(values.shape[1] // length, 1), axis=1)
+    typical = np.median([np.abs(persistence(rank_codes(piece))).mean() for piece in pieces])
+    return int(np.ceil(-1 / np.log(max(typical, 1e-9))))
 
 
 def known_mean(values: Array) -> Array:

@@ -12,12 +12,12 @@ from sklearn.metrics import adjusted_rand_score
 from .._errors import InputError, listing
 from .._types import Array
 from ..cluster._estimator import CopulaClustering
+from ..cluster._settings import Settings
 from ..data._convert import as_panel
-from ..data._panel import Panel
+from ..data._notes import Note
 from ..data._times import show_time
-from ..prepare._changes import Resolved, plan_changes, with_changes
 from ..prepare._timeline import channels_as_series
-from ..prepare._usable import faults
+from ..prepare._usable import fault_reasons, faults
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +38,14 @@ class PeriodComparison:
         The first time of the later period.
     left_out : dict
         Series that cannot be clustered in both periods, each with the reason.
-    notes : tuple of str
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> periods = ct.compare_periods(ct.simulate_cds(), "2022-01-01", by="inter")
+    >>> periods.ari, periods.flows.shape
+    (1.0, (3, 3))
     """
 
     members: pd.DataFrame
@@ -47,7 +54,7 @@ class PeriodComparison:
     after: CopulaClustering
     split: Any
     left_out: dict[Hashable, str]
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def moved(self) -> list[Hashable]:
@@ -100,8 +107,10 @@ def compare_periods(
     panel = as_panel(X)
     if panel.times is None:
         panel = replace(panel, times=[panel.time(position) for position in range(len(panel))])
-    levels, kind = plan_changes(panel, transform)
-    levels = channels_as_series(levels)
+    panel = channels_as_series(panel) if len(panel) == 1 else panel
+    models = [CopulaClustering(transform=transform, **options) for _ in range(2)]
+    series = Settings(**models[0].get_params()).prepare(panel, strict=False)
+    levels = series.panel
     later = levels.select(start=split)
     first = min(time[0] for time in later.times or [] if len(time))
     stops = levels.lengths - later.lengths
@@ -110,11 +119,16 @@ def compare_periods(
         values=[series[:, :stop] for series, stop in zip(levels.values, stops, strict=True)],
         times=[levels.time(position)[:stop] for position, stop in enumerate(stops)],
     )
-    periods = {"before": earlier, "after": replace(later, notes=levels.notes)}
+    periods = {
+        "before": replace(series, panel=earlier),
+        "after": replace(series, panel=replace(later, notes=levels.notes)),
+    }
     left_out = {
         name: f"{side} the split, {reason}"
         for side, period in periods.items()
-        for name, reason in _unusable(with_changes(period, kind)).items()
+        for name, reason in fault_reasons(
+            levels, faults(period.moves), range(len(levels.channels))
+        ).items()
     }
     kept = [position for position, name in enumerate(levels.names) if name not in left_out]
     if len(kept) < 2:
@@ -124,8 +138,8 @@ def compare_periods(
             "Choose a split that more series span."
         )
     before, after = (
-        CopulaClustering(transform=Resolved(kind), **options).fit(period.take(kept))
-        for period in periods.values()
+        model.fit_prepared(period.take(kept))
+        for model, period in zip(models, periods.values(), strict=True)
     )
     renumbered = _matched(before.labels_, after.labels_)
     members = pd.DataFrame(
@@ -138,22 +152,13 @@ def compare_periods(
         }
     )
     notes = [
-        f"{side.capitalize()} the split: {note}"
+        Note(note.code, f"{side.capitalize()} the split: {note}", note.series)
         for side, model in zip(periods, (before, after), strict=True)
         for note in model.notes_
         if note not in levels.notes
     ]
     ari = float(adjusted_rand_score(before.labels_, after.labels_))
     return PeriodComparison(members, ari, before, after, first, left_out, (*levels.notes, *notes))
-
-
-def _unusable(panel: Panel) -> dict[Hashable, str]:
-    reasons = {}
-    for position, found in faults(panel).items():
-        channel, fault = next(iter(found.items()))
-        subject = f"channel {listing([panel.channels[channel]])}" if panel.channels[1:] else "it"
-        reasons[panel.names[position]] = f"{subject} {fault}"
-    return reasons
 
 
 def _matched(before: Array, after: Array) -> Array:

@@ -11,8 +11,10 @@ from .._errors import InputError, check_count, listing
 from .._types import Array
 from ..cluster._choose_k import SIGNIFICANCE
 from ..cluster._estimator import CopulaClustering
+from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._times import show_time
+from ..prepare._recipe import Prepared, prepare
 from ..prepare._timeline import one_series
 from ..prepare._usable import faults
 from ._change_points import ChangePoints, find_changes
@@ -48,7 +50,13 @@ class Regimes:
     window, step : int or str
     transform : str
         What "auto" came to.
-    notes : tuple of str
+    notes : tuple of Note
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> ct.regimes(ct.simulate_cds().select(channels="5Y"), window=100).headline
+    'One regime in 9 windows of 100 rows'
     """
 
     windows: pd.DataFrame
@@ -60,7 +68,7 @@ class Regimes:
     window: int | str
     step: int | str
     transform: str
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def n_regimes(self) -> int:
@@ -137,10 +145,10 @@ def regimes(
     >>> ct.regimes([x, noise + 3 * x * coupled], window=100).periods["regime"].tolist()
     [0, 1, 0, 1, 0]
     """
-    series, kind = one_series(X, transform)
-    changes = find_changes(series, alpha, block)
+    prepared = prepare(one_series(X), transform, by="intra")
+    changes = find_changes(prepared.moves, alpha, block)
     window = _BLOCKS_PER_WINDOW * changes.block if window is None else window
-    series, time = replace(series, notes=changes.notes), series.time(0)
+    series, time = replace(prepared.moves, notes=changes.notes, steps=()), prepared.moves.time(0)
     apart = cut = series.windows(window, step=step)
     lows, highs = _rows(cut, time)
     overlapping = (lows[1:] < highs[:-1]).any()
@@ -160,15 +168,17 @@ def regimes(
         )
     if views is None:
         views = "pairs" if len(cut.channels) > 1 else "lags"
+    fitted = prepare(apart, "none", by="intra")
     model = CopulaClustering(
         n_regimes, by="intra", views=views, bins=bins, transform="none", n_jobs=n_jobs
-    ).fit(apart)
-    notes = _follow_changes(model, apart, changes) if n_regimes == "auto" else []
+    ).fit_prepared(fitted)
+    notes = _follow_changes(model, fitted, changes) if n_regimes == "auto" else []
     members = model.members_
     if unfitted := [i for i, name in enumerate(cut.names) if name not in apart]:
         others = cut.take(unfitted)
-        members = pd.concat([members, model.assign(others)])
-        notes.append(f"Clustered {len(apart)} windows that share no row; the rest joined them.")
+        members = pd.concat([members, model.assign_shaped(others)])
+        text = f"Clustered {len(apart)} windows that share no row; the rest joined them."
+        notes.append(Note("windows", text))
     members = members.loc[cut.names]
     windows = pd.DataFrame(
         {
@@ -191,7 +201,7 @@ def regimes(
             ),
         }
     ).dropna(subset="share")
-    settings = (window, step or window, kind)
+    settings = (window, step or window, prepared.recipe.transform)
     return Regimes(
         windows, periods, table, changes, model, time, *settings, (*model.notes_, *notes)
     )
@@ -221,21 +231,21 @@ def _usable(cut: Panel, kept: Array) -> Panel:
     """Leave out the channels that are not ``kept``, then the windows in which any fails."""
     lost = _failures(cut)[:, kept].any(axis=1)
     if not kept.all():
-        names = pd.Index(cut.channels, tupleize_cols=False)
-        cut = replace(cut, channels=list(names[kept]), values=[v[kept] for v in cut.values]).noting(
-            f"Not in the regimes, as empty or constant in many windows: {listing(names[~kept])}."
-        )
+        gone = [cut.channels[channel] for channel in np.flatnonzero(~kept)]
+        text = f"Not in the regimes, as empty or constant in many windows: {listing(gone)}."
+        cut = cut.with_channels(np.flatnonzero(kept)).noting(Note("left_out", text, gone))
     if lost.any():
         first = [show_time(cut.time(position)[0]) for position in np.flatnonzero(lost).tolist()]
-        cut = cut.noting(
-            f"No regime for windows with an empty or constant channel: {listing(first)}."
-        )
+        text = f"No regime for windows with an empty or constant channel: {listing(first)}."
+        cut = cut.noting(Note("left_out", text))
     if lost.all():
         raise InputError("Every window has an empty or constant channel. Use a longer window.")
     return cut.take(np.flatnonzero(~lost))
 
 
-def _follow_changes(model: CopulaClustering, windows: Panel, changes: ChangePoints) -> list[str]:
+def _follow_changes(
+    model: CopulaClustering, windows: Prepared, changes: ChangePoints
+) -> list[Note]:
     """Split a lone cluster if the dependence clearly changes; merge faint ones if it does not.
 
     The test for clusters ignores the order of the windows, so it misses regimes that overlap
@@ -243,15 +253,16 @@ def _follow_changes(model: CopulaClustering, windows: Panel, changes: ChangePoin
     """
     faint = model.members_["silhouette"].mean() < _CLEAR_SILHOUETTE
     if model.n_clusters_ > 1 and faint and changes.table.empty:
-        model.set_params(n_clusters=1).fit(windows)
-        return ["The windows form faint groups that do not last, so they count as one regime."]
+        model.set_params(n_clusters=1).fit_prepared(windows)
+        text = "The windows form faint groups that do not last, so they count as one regime."
+        return [Note("faint", text)]
     if model.n_clusters_ > 1 or changes.p_value > SIGNIFICANCE:
         return []
     silhouettes = model.evidence()["silhouette"].loc[: len(changes.table) + 1]
     if silhouettes.empty:
         return []
-    model.set_params(n_clusters=int(silhouettes.idxmax())).fit(windows)
-    return ["The dependence changes, but no clear gap separates the regimes."]
+    model.set_params(n_clusters=int(silhouettes.idxmax())).fit_prepared(windows)
+    return [Note("no_gap", "The dependence changes, but no clear gap separates the regimes.")]
 
 
 def _periods(time: pd.Index, lows: Array, highs: Array, labels: Array) -> pd.DataFrame:

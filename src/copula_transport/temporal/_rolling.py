@@ -1,6 +1,7 @@
 """The target dependence coefficient through time."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,17 @@ from ..copulas._batch import padded
 from ..copulas._targets import DEFAULT_TARGETS
 from ..data._collection import MIN_ROWS
 from ..data._convert import as_pair, as_panel
+from ..data._names import name_index
+from ..data._notes import Note
 from ..data._windows import window_rows
+from ..inter._engine import pair_scores
 from ..inter._matched import Matched
-from ..inter._scorer import make_scorer
-from ..inter._shared_rows import SECONDS_PER_JOINED_VALUE, align_table, shared_codes
-from ..inter._tdc_engine import Summary, summarise
+from ..inter._ranked_pairs import SECONDS_PER_JOINED_VALUE, align_table, map_pairs
+from ..inter._scorer import Scores, make_scorer
 from ..parallel._tiles import fill_matrix
-from ..prepare._changes import plan_changes
-from ..prepare._timeline import channels_as_series, timed
-from ..prepare._usable import check_usable
+from ..prepare._changes import rows_lost
+from ..prepare._recipe import prepare
+from ..prepare._timeline import channels_as_series
 
 MAX_VALUES = 50_000_000
 
@@ -39,15 +42,23 @@ class RollingTDC:
         constant on them: a lone move of a stale quote can score 1 by chance.
     signed : DataFrame
         The signed value behind `tdc_matrix`'s distance: negative for opposite movers.
-    notes : tuple of str
+    notes : tuple of Note
         What was done to the data.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> spreads = ct.simulate_cds().select(channels="5Y")
+    >>> rolling = ct.rolling_tdc(spreads, window=200, transform="log")
+    >>> rolling.value.shape, len(rolling.to_frame())
+    ((4, 66), 264)
     """
 
     value: pd.DataFrame
     signed: pd.DataFrame
     target: pd.DataFrame
     n_rows: pd.DataFrame
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
     @property
     def mean(self) -> pd.Series:
@@ -103,13 +114,13 @@ def rolling_tdc(
     >>> ct.rolling_tdc(x, y, window=100).signed["x", "y"].tolist()
     [1.0, -1.0]
     """
-    panel = check_usable(as_panel(X) if y is None else as_pair(X, y))
-    levels, kind = plan_changes(timed(panel), transform)
-    levels = channels_as_series(levels)
+    panel = as_panel(X) if y is None else as_pair(X, y)
+    series = prepare(channels_as_series(panel) if len(panel) == 1 else panel, transform)
+    levels = series.panel
     if len(levels) < 2:
         raise InputError("A rolling TDC needs two series, or one with two channels.")
     time, table = levels.joined()
-    lead = int(kind != "none")
+    lead = int(rows_lost(series.kinds).max())
     lows, highs, notes = window_rows(time[lead:], window, step)
     first, second = np.triu_indices(len(levels), 1)
     if len(lows) * len(first) > MAX_VALUES:
@@ -123,27 +134,25 @@ def rolling_tdc(
         _tile,
         (lows, highs + lead),
         (first, second),
-        args=(table, engine, kind),
+        args=(table, series.kinds, engine),
         seconds_per_pair=engine.seconds(d, rows) + SECONDS_PER_JOINED_VALUE * d * rows,
         n_jobs=n_jobs,
         label="Rolling TDC",
     )
-    summary = Summary(*np.moveaxis(found, -1, 0))
-    names = pd.Index(levels.names, tupleize_cols=False)
+    scores = Scores.unstacked(found)
+    names = name_index(levels.names)
     pairs = pd.MultiIndex.from_arrays([names[first], names[second]], names=["x", "y"])
     ends = time[highs + lead - 1].rename("end")
     fields = (
-        summary.value,
-        summary.signed,
-        summary.targets(engine.scorer),
-        summary.n_rows.astype(int),
+        scores.value,
+        scores.signed,
+        engine.scorer.target_names(scores),
+        scores.n_rows.astype(int),
     )
     value, signed, target, n_rows = (pd.DataFrame(field, ends, pairs) for field in fields)
     if empty := int(np.isnan(value.to_numpy()).sum()):
-        notes.append(
-            f"{empty:,} values are missing: the pair has too few rows there, or is constant "
-            "or nearly so."
-        )
+        text = "the pair has too few rows there, or is constant or nearly so"
+        notes.append(Note("missing", f"{empty:,} values are missing: {text}."))
     return RollingTDC(value, signed, target, n_rows, (*levels.notes, *notes))
 
 
@@ -152,22 +161,18 @@ def _tile(
     pairs: tuple[Array, ...],
     upper_only: bool,
     table: Floats,
+    kinds: Array,
     engine: Matched,
-    kind: str,
 ) -> Floats:
-    """The fields of `Summary` for each window and pair. Each series' window is ranked once."""
+    """The fields of `Scores` for each window and pair. Each series' window is ranked once."""
     used, sides = np.unique(np.concatenate(pairs), return_inverse=True)
     cut = padded([table[s, :, low:high] for low, high in zip(*windows, strict=True) for s in used])
-    series = align_table(cut, kind)
+    series = align_table(cut, np.tile(kinds[used], (len(windows[0]), 1)))
     offsets = len(used) * np.arange(len(windows[0]))[:, None]
     i, j = ((offsets + side).ravel() for side in sides.reshape(2, -1))
-
-    def measured(x: Array, y: Array) -> Summary:
-        places, batches = zip(*shared_codes(series, series, x, y, kind), strict=True)
-        order = np.argsort(np.concatenate(places))
-        return Summary(*(part[order] for part in summarise(engine.measure(batches), engine.scorer)))
-
-    found = measured(i, j)
+    found = map_pairs(partial(pair_scores, engine), series, series, i, j)
     if not engine.scorer.symmetric:
-        found = found._replace(signed=(found.signed + measured(j, i).signed) / 2)
-    return np.column_stack(found).reshape(len(offsets), -1, len(found))
+        back = Scores.unstacked(map_pairs(partial(pair_scores, engine), series, series, j, i))
+        signed = Scores.unstacked(found).signed
+        signed[:] = (signed + back.signed) / 2
+    return found.reshape(len(offsets), -1, found.shape[1])

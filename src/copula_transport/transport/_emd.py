@@ -10,7 +10,14 @@ from .._types import Array, Floats
 from ._grid import mean_costs
 from ._points import GROUNDS as GROUNDS
 from ._points import as_mass as as_mass
-from ._points import check_plan_size, check_solver, optimal_coupling, solve
+from ._points import (
+    check_plan_size,
+    check_solver,
+    exact_plan,
+    ground_costs,
+    optimal_coupling,
+    solve,
+)
 
 MAX_EXACT_CELLS = 2**17
 
@@ -186,3 +193,11 @@ def transport_plan(a: Any, b: Any, *, ground: str = "cityblock") -> Floats:
             centres, centres, ground=ground, x_weights=surplus, y_weights=deficit
         )
     return plan
+
+
+def tidy_plan(a: Floats, b: Floats, ground: str) -> Floats:
+    """An optimal plan with short moves. Under a metric many tie, and most look like a tangle."""
+    centres = cell_centres(a.shape)
+    costs = ground_costs(centres, centres, ground)
+    costs += 1e-6 * ground_costs(centres, centres, "sqeuclidean")
+    return exact_plan(a.ravel(), b.ravel(), costs)

@@ -92,7 +92,7 @@ def ground_costs(x: Floats, y: Floats, ground: str) -> Floats:
     return costs
 
 
-def _exact_plan(a: Floats, b: Floats, costs: Floats) -> Floats:
+def exact_plan(a: Floats, b: Floats, costs: Floats) -> Floats:
     import ot
 
     # POT's tolerances are absolute, so tiny costs would all look equal to it.
@@ -141,7 +141,7 @@ def solve(
     if method == "sinkhorn":
         plan = _sinkhorn_plan(a, b, costs, REG_PER_AXIS * x.shape[1] if reg is None else float(reg))
     else:
-        plan = np.diag(a) if first == second else _exact_plan(a, b, costs)
+        plan = np.diag(a) if first == second else exact_plan(a, b, costs)
     return plan, float((plan * costs).sum())
 
 

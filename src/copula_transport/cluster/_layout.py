@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list
-from scipy.linalg import eigh
 from scipy.sparse.linalg import eigsh
+from scipy.spatial.distance import pdist, squareform
 
 from .._types import Array, Floats
-from ..cluster._algorithms import LINKAGES, cut, tree
-from ..cluster._estimator import CopulaClustering
+from ._algorithms import LINKAGES, cut, tree
 
 _SMALL = 50
 
@@ -33,11 +32,6 @@ class Tree(NamedTuple):
     links: Floats
     clusters: Array
     method: str
-
-
-def landmark_labels(model: CopulaClustering) -> Array:
-    """The cluster of each series in ``model.distances_``."""
-    return model.labels_[model._solution.landmarks]
 
 
 def arrange(distances: Floats, labels: Array | None = None, algorithm: str = "ward") -> Tree:
@@ -107,8 +101,15 @@ def plane(distances: Floats) -> Floats:
     means = squares.mean(axis=0)
     gram = (means + means[:, None] - means.mean() - squares) / 2
     if n <= _SMALL:
-        values, vectors = eigh(gram, subset_by_index=[n - 2, n - 1])
+        values, vectors = (part[..., -2:] for part in np.linalg.eigh(gram))
     else:
         values, vectors = eigsh(gram, 2, which="LA", v0=np.cos(np.arange(n)), tol=1e-8)
     points = (vectors * np.sqrt(values.clip(0)))[:, ::-1]
     return points * np.where((points**3).sum(axis=0) < 0, -1, 1)
+
+
+def fidelity(points: Floats, distances: Floats) -> float | None:
+    """The correlation of the distances on a `plane` with the true ones, if both vary."""
+    flat, true = pdist(points), squareform(distances, checks=False)
+    varied = len(points) > 3 and min(np.ptp(flat), np.ptp(true)) > 1e-9
+    return float(np.corrcoef(flat, true)[0, 1]) if varied else None

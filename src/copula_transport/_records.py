@@ -1,17 +1,62 @@
-"""Python and pandas values as JSON plus numeric arrays, with their types kept and no pickle."""
+"""Values as JSON: exactly, in the archives of models and tiles; or plainly, for other programs.
+
+An archive is one ``.npz`` file: a JSON ``header`` and the numeric arrays that it refers to. Nothing
+is ever pickled.
+"""
 
 import datetime
-from collections.abc import Callable, Mapping
-from typing import Any
+import json
+import math
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
-from .._types import Array
+from ._atomic import atomic_write
+from ._errors import InputError
+from ._types import Array
 
+# What zipfile, NumPy, json and pandas raise on content that is not what it claims to be.
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, MemoryError, RuntimeError),
+    *(ValueError, TypeError, LookupError, AttributeError, ArithmeticError),
+)
 _NUMERIC = "biufmM"
+
+
+def write_archive(
+    path: str | os.PathLike[str], header: dict[str, Any], key: str, content: dict[str, Any]
+) -> None:
+    """Write the header, with the content under ``key``, to exactly ``path``."""
+    writer = Writer()
+    header = {**header, key: {name: writer.write(value) for name, value in content.items()}}
+    arrays: dict[str, Any] = writer.arrays
+    text = np.frombuffer(json.dumps(header, allow_nan=False).encode(), np.uint8)
+    # Given a name, NumPy would append ".npz" to it.
+    with atomic_write(path) as partial, partial.open("wb") as file:
+        np.savez(file, header=text, **arrays)
+
+
+@contextmanager
+def opened_archive(file: BinaryIO) -> Iterator[tuple[dict[str, Any], Callable[[str], Any]]]:
+    """Yield the header, and a function that reads the content under a key. See `DAMAGE`."""
+    with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+        # NumPy stops at the end of the shape that it read, before the checksum.
+        if arrays.zip is None or arrays.zip.testzip():
+            raise ValueError("a checksum is wrong")
+        header = json.loads(arrays["header"].tobytes()) if "header" in arrays else {}
+        yield header, lambda key: {name: read(item, arrays) for name, item in header[key].items()}
+
+
+def to_json(data: Any) -> str:
+    """Strict JSON text with no types to restore: what is missing or infinite is null."""
+    return json.dumps(PlainWriter().write(data), indent=2, allow_nan=False)
 
 
 class Writer:
@@ -29,17 +74,21 @@ class Writer:
             value = pd.array([value])[0]
         elif isinstance(value, np.generic):
             value = value.item()
-        if isinstance(value, float) and not np.isfinite(value):
-            return {"float": str(value)}
-        if value is None or isinstance(value, str | int | float):
+        if value is None or isinstance(value, str | int):
+            return value
+        if isinstance(value, float) and math.isfinite(value):
             return value
         if isinstance(value, list):
             return [self.write(item) for item in value]
-        kind, content = self._tagged(value)
-        return {kind: content}
+        return self._other(value)
+
+    def _other(self, value: Any) -> Any:
+        return dict([self._tagged(value)])
 
     def _tagged(self, value: Any) -> tuple[str, Any]:
         match value:
+            case float():
+                return "float", str(value)
             case np.ndarray() if value.dtype.kind in _NUMERIC:
                 name = f"array{len(self.arrays)}"
                 self.arrays[name] = value
@@ -78,6 +127,34 @@ class Writer:
             f"{value!r} cannot be saved: it is a {type(value).__name__}. Name series and channels "
             "by text, numbers, dates or tuples of these."
         )
+
+
+class PlainWriter(Writer):
+    """Writes what JSON lacks as the nearest thing that it has.
+
+    A Series becomes an object by label, and a DataFrame a list of rows, which include the index
+    unless it only counts them.
+    """
+
+    def _other(self, value: Any) -> Any:
+        if isinstance(value, float) or value is pd.NA or value is pd.NaT:
+            return None
+        match value:
+            case datetime.date() | datetime.time() | pd.Timedelta():
+                return value.isoformat()
+            case pd.DataFrame():
+                counts_rows = value.index.names == [None] and value.index.dtype.kind in "iu"
+                return self.write(value.reset_index(drop=counts_rows).to_dict("records"))
+            case Mapping() | pd.Series():
+                return {
+                    str(key if isinstance(key, tuple) else self.write(key)): self.write(item)
+                    for key, item in value.items()
+                }
+            case np.ndarray():
+                return self.write(list(value) if value.ndim else value[()])
+            case tuple() | pd.Index():
+                return self.write(list(value))
+        return str(value)
 
 
 def read(record: Any, arrays: Mapping[str, Array]) -> Any:

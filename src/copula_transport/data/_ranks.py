@@ -4,6 +4,7 @@ from math import prod
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from .._jit import kernel, plain
 from .._types import Array, Floats
@@ -140,3 +141,8 @@ def _write_kept(codes: Array, kept: Array, out: Array) -> None:
         for c in range(codes.shape[1]):
             for t in range(n):
                 out[s, c, t] = codes[s, c, rows[t]]
+
+
+def normal_scores(values: Floats) -> Floats:
+    """The normal quantiles of the ranks of ``(channels, rows)`` values; NaN stays NaN."""
+    return ndtri(mid_ranks(rank_codes(values)))

@@ -1,6 +1,7 @@
-"""The aimed score at every circular shift, and p-values finer than the shifts can count."""
+"""The null of circular shifts of y against x, which keep each series' own memory."""
 
 from functools import reduce
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,12 @@ from scipy.special import ndtr
 
 from .._jit import kernel, plain
 from .._types import Array, Floats
-from ..inter._shared_rows import Joined
-from ._nulls import cross_spectra, gram, scaled, share_reaching
-from ._statistics import Aim
+from ..inter._ranked_pairs import RankedPairs
+from ._aim import Aim
+from ._shuffles import gram, reordered_sums, scaled, share_reaching
 
 _SHIFTS_AT_ONCE = 2**17
+_FEWEST_RESAMPLES = 99
 
 
 class Scan(NamedTuple):
@@ -34,7 +36,7 @@ class _Scored(NamedTuple):
     grams: Floats
 
 
-def scan(aim: Aim, pairs: Joined, max_lag: int = 0) -> Scan:
+def scan(aim: Aim, pairs: RankedPairs, max_lag: int = 0) -> Scan:
     """Score pairs that have no gaps.
 
     The p-value is the share of shifts whose window of lags reaches the observed maximum.
@@ -55,7 +57,9 @@ def scan(aim: Aim, pairs: Joined, max_lag: int = 0) -> Scan:
 
 def _scan(x: list[_Scored], y: list[_Scored], i: Array, j: Array, max_lag: int) -> list[Array]:
     n, lags = x[0].scores.shape[-1], np.arange(-max_lag, max_lag + 1)
-    cross = np.array([cross_spectra(a.spectra, b.spectra, i, j) for a, b in zip(x, y, strict=True)])
+    cross = np.array(
+        [_cross_spectra(a.spectra, b.spectra, i, j) for a, b in zip(x, y, strict=True)]
+    )
     # The unshifted sum and the variance over shifts need no inverse transform.
     unshifted, variance = _moments(cross, n)
     sums = np.array([irfft(one, n)[:, lags] for one in cross]) if max_lag else unshifted
@@ -110,3 +114,55 @@ def _crowding(x: _Scored, y: _Scored, i: Array, j: Array, shifts: Array) -> Floa
             observed += terms[t] ** 2
         crowding[k] = max(observed / max(expected, 1e-18), 1.0)
     return crowding
+
+
+class Shifts:
+    """Some distinct shifts, for a statistic that is too dear to compute at all of them.
+
+    There are only ``n - 1``, and repeating one would overstate the evidence. A series too short
+    to give 99 is also cut in three more places, and two of its pieces are swapped.
+    """
+
+    def __init__(self, n: int, n_resamples: int, seed: int) -> None:
+        generator = np.random.default_rng(seed)
+        self.offsets = np.append(0, 1 + generator.permutation(n - 1)[:n_resamples])
+        spare = min(n_resamples, _FEWEST_RESAMPLES) - (n - 1)
+        self.orders = np.array([_swap_pieces(n, generator) for _ in range(spare)])
+        self.n_resamples = len(self.offsets) - 1 + len(self.orders)
+
+    def coefficients(self, left: Floats, right: Floats) -> Floats:
+        """Z-scores of each ``(S, rows)`` score against each ``(G, rows)`` score, at each shift.
+
+        Among hundreds of sums, the spread over a short series' shifts is too noisy a scale. So
+        this one is Bartlett's, from the first circular autocovariances; no shift changes it.
+        """
+        n, spectra = left.shape[-1], (rfft(left), rfft(right))
+        x, y = (irfft(np.abs(side) ** 2, n)[:, : min(isqrt(n), n // 10) + 1] for side in spectra)
+        variance = (np.outer(x[:, 0], y[:, 0]) + 2 * (x[:, 1:] @ y[:, 1:].T).clip(0)) / (n - 1)
+        sums = np.array([irfft(one.conj() * spectra[1], n)[:, self.offsets] for one in spectra[0]])
+        sums = sums.transpose(2, 0, 1)
+        if len(self.orders):
+            swapped = reordered_sums(left[:, None], right[:, None], iter([self.orders]))
+            sums = np.concatenate([sums, swapped])
+        return scaled(sums, variance)
+
+
+@kernel
+def _cross_spectra(left: Array, right: Array, i: Array, j: Array) -> Array:
+    """From the spectra of two stacks of scores, that of each pair's sums at every shift.
+
+    At shift h, that is the sum over r and t of ``left[i, r, t] * right[j, r, (t + h) % n]``.
+    """
+    cross = np.zeros((len(i), left.shape[2]), left.dtype)
+    for k in range(len(i)):
+        for r in range(left.shape[1]):
+            a, b, out = left[i[k], r], right[j[k], r], cross[k]
+            for f in range(len(out)):
+                out[f] += a[f].conjugate() * b[f]
+    return cross
+
+
+def _swap_pieces(n: int, generator: np.random.Generator) -> Array:
+    first, second = np.sort(1 + generator.permutation(n - 1)[:2])
+    order = np.r_[:first, second:n, first:second]
+    return np.roll((order + generator.integers(n)) % n, generator.integers(n))

@@ -6,9 +6,7 @@ import pytest
 from scipy.stats import rankdata
 
 import copula_transport as ct
-from copula_transport.inter import _shared_rows
-from copula_transport.inter._shared_rows import align_table
-from copula_transport.inter._tile import Tile
+from copula_transport.inter import _ranked_pairs
 
 
 @pytest.fixture
@@ -23,26 +21,36 @@ def levels(rng):
     return table
 
 
-def joined_ranks(x, y, kind, whole_rows):
+def joined_ranks(x, y, kinds, whole_rows):
     frames = [pd.DataFrame(side.T).dropna(how="all") for side in (x, y)]
     both = pd.concat(frames, axis=1, join="inner")
-    both = both.diff().iloc[1:] if kind == "diff" else both
+    columns = [both.iloc[:, c] for c in range(4)]
+    moves = [
+        [one, one.diff(), None, one.diff().diff()][k] for one, k in zip(columns, kinds, strict=True)
+    ]
+    both = pd.concat(moves, axis=1).iloc[[0, 1, 1, 2][max(kinds)] :]
     return (both.dropna() if whole_rows else both).rank().to_numpy().T
 
 
-@pytest.mark.parametrize("kind", ["none", "diff"])
+@pytest.mark.parametrize("taken", [[0], [1], [0, 0, 1, 3]], ids=["none", "diff", "mixed"])
 @pytest.mark.parametrize("whole_rows", [False, True])
-def test_every_pair_is_handed_out_once_on_its_own_dates(levels, kind, whole_rows, monkeypatch):
-    monkeypatch.setattr(_shared_rows, "_VALUES_AT_ONCE", 1000)
-    series = align_table(levels, kind)
-    tile, found = Tile(series, series, True, kind), []
-    for batch in tile.without_gaps() if whole_rows else tile:
-        found += [np.vstack([batch.x[i], batch.y[j]]) for i, j in zip(*batch[2:], strict=True)]
-    places = tile.arrange(np.arange(len(found)))
+def test_every_pair_is_handed_out_once_on_its_own_dates(
+    levels, taken, whole_rows, monkeypatch, rng
+):
+    monkeypatch.setattr(_ranked_pairs, "_VALUES_AT_ONCE", 1000)
+    kinds, found = rng.choice(taken, (24, 2)).astype(np.int8), []
+    series, pairs = _ranked_pairs.align_table(levels, kinds), np.triu_indices(24)
+
+    def record(batches):
+        for x, y, left, right in batches:
+            found.extend(np.vstack([x[i], y[j]]) for i, j in zip(left, right, strict=True))
+        return np.arange(len(found))
+
+    places = _ranked_pairs.map_pairs(record, series, series, *pairs, gapless=whole_rows)
     assert len(found) == 24 * 25 // 2
-    for i, j in zip(*np.triu_indices(24), strict=True):
-        expected = joined_ranks(levels[i], levels[j], kind, whole_rows)
-        codes, padding = np.hsplit(found[places[i, j]], [expected.shape[1]])
+    for i, j, place in zip(*pairs, places, strict=True):
+        expected = joined_ranks(levels[i], levels[j], [*kinds[i], *kinds[j]], whole_rows)
+        codes, padding = np.hsplit(found[place], [expected.shape[1]])
         assert (padding == -1).all()
         assert not (whole_rows and padding.size)
         ranks = pd.DataFrame(np.where(codes < 0, np.nan, codes)).rank(axis=1)
@@ -55,11 +63,9 @@ def test_a_table_of_mixed_calendars_equals_the_pair_functions(levels):
     for row in table.iloc[::5].itertuples():
         x, y = levels[row.x], levels[row.y]
         assert row.tdc == ct.tdc(x, y, transform="diff").value
-        ranks = rankdata(joined_ranks(x, y, "diff", True), axis=1)
+        ranks = rankdata(joined_ranks(x, y, [1] * 4, True), axis=1)
         assert row.spearman == pytest.approx(np.diag(np.corrcoef(ranks), 2).mean())
-        if "wander" not in row.note:
-            alone = ct.lead_lag(x, y, max_lag=0, transform="diff")
-            assert row.pvalue == pytest.approx(alone.pvalue)
+        assert row.pvalue == pytest.approx(ct.tdc_test(x, y, null="shift", transform="diff").pvalue)
 
 
 @pytest.mark.parametrize("targets", [ct.DEFAULT_TARGETS, ("comonotone", "v")])

@@ -3,10 +3,10 @@ import pytest
 from scipy.stats import norm
 
 import copula_transport as ct
-from copula_transport.copulas._ranks import rank_codes
-from copula_transport.inference._shift_scan import scan
-from copula_transport.inference._statistics import Aim
-from copula_transport.inter._shared_rows import one_pair
+from copula_transport.data._ranks import rank_codes
+from copula_transport.inference._aim import Aim
+from copula_transport.inference._shifts import scan
+from copula_transport.inter._ranked_pairs import RankedPairs
 
 
 @pytest.mark.parametrize("rows", [80, 81])
@@ -20,7 +20,7 @@ def test_the_scan_equals_rolling_the_scores(rng, rows, max_lag, link):
     terms = np.array([[(a * np.roll(b, -h, 2)).sum((0, 1)) for h in range(rows)] for a, b in sides])
     z = terms.sum(axis=2) / terms.sum(axis=2).std(axis=1, keepdims=True)
     lags = np.arange(-max_lag, max_lag + 1)
-    found = scan(aim, one_pair(x, y), max_lag)
+    found = scan(aim, RankedPairs.matched(x[None], y[None]), max_lag)
     np.testing.assert_allclose(found.z[0], z.max(axis=0)[lags], atol=1e-9)
 
     observed = z[:, lags].max()

@@ -1,0 +1,114 @@
+"""What sets an intra cluster apart: the copulas within its series."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .._errors import titled
+from .._types import Array, Floats
+from ..copulas._batch import Batch, padded, similar_lengths, trimmed
+from ..copulas._views import DEFAULT_VIEWS, blocks, copulas_of
+from ..data._panel import Panel
+from ..intra._features import Features, build_features
+from ..intra._metric import Metric
+from ..transport._embedding import embed
+from ._contrast import Feature, effects
+from ._sample import present, representatives
+
+_CLEAR_EFFECT = 0.5
+_STRONG_CORRELATION = 0.2
+
+
+class IntraSample:
+    """Copulas within series. Views with no two-dimensional copulas are shown through ``pairs``.
+
+    ``names`` and ``views`` have one entry per copula.
+    """
+
+    measure: str | None = None
+
+    def __init__(
+        self, metric: Metric, features: Features, moves: Panel, labels: Array, order: Array
+    ) -> None:
+        plan = metric.plan
+        self._metric, self._features, self._moves = metric, features, moves
+        self._channels = [titled("channel", name) for name in moves.channels]
+        self._sides = representatives(labels, order)
+        used = [view for view in plan.views if metric.weights.shares[view] > 0]
+        shown = ["pairs" if view in ("joint", "gaussian") else view for view in used]
+        fallback = ["pairs" if plan.n_channels > 1 else "lags"]
+        self.shown = list(dict.fromkeys(v for v in shown if v in DEFAULT_VIEWS)) or fallback
+        self.names: list[str] = []
+        self.views: list[str] = []
+        self._sources = []
+        # Any copula can be asked for by name, but only those of the views shown are ranked.
+        for view in dict.fromkeys([*self.shown, *DEFAULT_VIEWS]):
+            names = plan.view(view).names(self._channels)
+            self.names += names
+            self.views += [view] * len(names)
+            for block in blocks(view, plan.n_channels, plan.lags):
+                self._sources += [(block, pair) for pair in block.pairs.tolist()]
+
+    def vectors(self, cluster: int, view: str) -> tuple[Array, Array]:
+        """The ``(series, copulas, F)`` embeddings of a view, in a cluster and elsewhere."""
+        own, rest = (self._vectors(side[cluster], view) for side in self._sides)
+        return own, rest
+
+    def masses(self, cluster: int, copula: int) -> tuple[Floats, Floats]:
+        """One copula of the cluster's series, and of the others."""
+        own, rest = (self._masses(side[cluster], copula) for side in self._sides)
+        return present(own), present(rest)
+
+    def summary(self, cluster: int, features: list[Feature]) -> str:
+        """The clearest copulas and, if the view counts, the clearest margin."""
+        has_margins = self._metric.weights.shares.get("margins") and len(self._sides[1][cluster])
+        return _summary(features) + (self._margins_summary(cluster) if has_margins else "")
+
+    def _margins_summary(self, cluster: int) -> str:
+        own, rest = self.vectors(cluster, "margins")
+        scores = effects(own, rest)
+        best = int(scores.argmax())
+        if scores[best] < _CLEAR_EFFECT:
+            return ""
+        name = self._metric.plan.view("margins").names(self._channels)[best]
+        gap = own[:, best].mean(axis=0) - rest[:, best].mean(axis=0)
+        if abs(gap.mean()) < np.abs(gap).mean() / 2:
+            return f" Its margins are {'wider' if gap[-1] > gap[0] else 'narrower'} in {name}."
+        return f" Its margins are {'higher' if gap.mean() > 0 else 'lower'} in {name}."
+
+    def _vectors(self, positions: Array, view: str) -> Array:
+        if not len(positions):
+            return np.empty((0, 0, 0))
+        part = self._features.parts.get(view)
+        if part is not None:
+            return embed(part[positions]) if part.ndim == 4 else part[positions]
+        plan = replace(self._metric.plan, views=(view,))
+        moves = self._moves.take(positions)
+        # With a choice of rows, a copula that has none is NaN and not an error.
+        kept = [np.ones(trimmed(one).shape[1], bool) for one in moves.values]
+        return build_features(moves, plan, exact=False, n_jobs=1, kept=kept).parts[view]
+
+    def _masses(self, positions: Array, copula: int) -> Floats:
+        (block, (a, b)), bins = self._sources[copula], self._metric.plan.bins
+        series = [trimmed(self._moves.values[i])[[b, a]] for i in positions.tolist()]
+        lengths = np.array([one.shape[1] for one in series], int)
+        masses = np.empty((len(series), bins, bins))
+        for group in similar_lengths(lengths, 0 * lengths):
+            batch = Batch(padded([series[i] for i in group]))
+            found, rows = copulas_of(block._replace(pairs=np.array([[1, 0]])), batch, bins)
+            masses[group] = np.where(rows[:, :, None] > 1, found[:, 0], np.nan)
+        return masses
+
+
+def _summary(features: list[Feature]) -> str:
+    if not features:
+        return "Its channels share too few rows to be described in pairs."
+    if np.isnan(features[0].outside):
+        strong = [one for one in features[:2] if abs(one.inside) >= _STRONG_CORRELATION]
+        links = "; ".join(f"{one.name}, {one.difference}" for one in strong)
+        return f"Most strongly linked: {links}." if strong else "No rank correlation stands out."
+    clear = [one for one in features[:2] if one.effect >= _CLEAR_EFFECT]
+    if not clear:
+        return "No single copula sets it clearly apart."
+    links = ", and ".join(f"{one.difference} for {one.name}" for one in clear)
+    return f"Compared with the other series, it has {links}."

@@ -1,0 +1,88 @@
+"""The TDC of every series of one side with every series of another, in tiles."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from .._errors import InputError
+from .._types import Floats
+from ..prepare._recipe import Prepared
+from ._engine import Engine, first_faults, pair_null_levels, pair_scores
+from ._faults import pair_fault
+from ._pair_tiles import OfPairs, pair_matrix
+from ._ranked_pairs import Aligned, align, map_pairs
+from ._scorer import Scores
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Prepared series to be scored against each other, or the first so many against the rest."""
+
+    engine: Engine
+    series: Prepared
+    n_jobs: int | None
+    n_first: int | None = None
+
+    @cached_property
+    def sides(self) -> tuple[Aligned, Aligned | None]:
+        """The rows, and the columns if they are other series."""
+        whole, n = align(self.series), self.n_first
+        return (whole, None) if n is None else (whole.cut(np.s_[:n]), whole.cut(np.s_[n:]))
+
+    def scores(self) -> Scores:
+        """Those of each row with each column."""
+        return Scores.unstacked(self._fill(partial(pair_scores, self.engine), *self.sides, "TDC"))
+
+    def null_levels(self) -> Floats:
+        """The mean value of each pair under independence."""
+        # Small tiles, since under heavy ties many pairs need a simulation of their own.
+        return self._fill(partial(pair_null_levels, self.engine), *self.sides, "Null levels", 32)
+
+    def distances(self, scores: Scores, signed: bool) -> Floats:
+        """``sqrt((1 - s) / 2)``, where s is the mean of both directions."""
+        field, (rows, columns) = "signed" if signed else "value", self.sides
+        similarity, back = getattr(scores, field), scores
+        if not self.engine.scorer.symmetric:
+            if columns is not None:
+                table = self._fill(partial(pair_scores, self.engine), columns, rows, "TDC")
+                back = Scores.unstacked(table)
+            similarity = (similarity + getattr(back, field).T) / 2
+        distances = np.sqrt((1 - similarity) / 2)
+        if columns is None:
+            np.fill_diagonal(distances, 0.0)
+        return distances
+
+    def faults(self, scores: Scores, strict: bool) -> dict[tuple[Hashable, Hashable], str]:
+        """The reason for each pair that has no value. If ``strict``, the first is raised."""
+        missing, (rows, columns) = np.isnan(scores.value), self.sides
+        i, j = np.nonzero(np.triu(missing) if columns is None else missing)
+        if not len(i):
+            return {}
+        panel, some, reasons = self.series.panel, np.s_[: 1 if strict else None], {}
+        found = map_pairs(
+            partial(first_faults, self.engine), rows, columns or rows, i[some], j[some]
+        )
+        for x, y, (channel, n_rows) in zip(i.tolist(), j.tolist(), found, strict=False):
+            y += self.n_first or 0
+            reason = pair_fault(panel, x, y, channel if self.engine.by_channel else None, n_rows)
+            if strict:
+                others = f" In all, {len(i):,} pairs have such a fault." * (len(i) > 1)
+                remedy = "that series" if x == y else "one of the two series"
+                raise InputError(f"{reason} Leave out {remedy}.{others}")
+            reasons[panel.names[x], panel.names[y]] = reason
+        return reasons
+
+    def _fill(
+        self, function: OfPairs, rows: Aligned, columns: Aligned | None, label: str, effort: int = 1
+    ) -> Floats:
+        return pair_matrix(
+            function,
+            rows,
+            columns,
+            seconds=effort * self.engine.seconds(*rows.codes.shape[1:]),
+            mirror=self.engine.scorer.symmetric,
+            n_jobs=self.n_jobs,
+            label=label,
+        )

@@ -1,0 +1,210 @@
+"""A pair is joined on its shared dates, then turned into changes, then ranked.
+
+In that order, a change never spans different periods in the two series, and no third series
+affects the result. A date is shared when both series have a value on it in some channel. A gap
+in only some channels stays in place, as the code -1.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from .._jit import kernel
+from .._types import Array, Floats
+from ..data._ranks import MISSING, kept_rows, rank_codes
+from ..prepare._changes import changes, rows_lost
+from ..prepare._recipe import Prepared
+
+SECONDS_PER_JOINED_VALUE = 5e-8
+# So many pairs with the same two calendars are worth joining as a block, each series once.
+_LEAST_BLOCK = 24
+_VALUES_AT_ONCE = 2**16
+
+
+class RankedPairs(NamedTuple):
+    """Pairs ``x[i]`` with ``y[j]``, as ``(series, channels, rows)`` codes on their shared dates."""
+
+    x: Array
+    y: Array
+    i: Array
+    j: Array
+
+    @classmethod
+    def matched(cls, x: Array, y: Array) -> "RankedPairs":
+        """Each of ``x`` with the same one of ``y``."""
+        return cls(x, y, np.arange(len(x)), np.arange(len(x)))
+
+    def only(self, wanted: Array) -> "RankedPairs":
+        """Some of the pairs, without the series that they do not need."""
+        if wanted.all():
+            return self
+        (left, i), (right, j) = (np.unique(side[wanted], return_inverse=True) for side in self[2:])
+        return RankedPairs(self.x[left], self.y[right], i, j)
+
+
+class Aligned(NamedTuple):
+    """Series on the union of their dates, each sorted once; slices of it go to the tiles."""
+
+    codes: Array  # (series, channels, dates): of the changes on each series' own dates
+    present: Array  # (series, dates)
+    calendar: Array  # (series,): equal for series with the same dates
+    kinds: Array  # (series, channels): the changes that were taken
+    levels: Floats  # (series, channels, dates), with no dates if no changes are taken
+
+    def cut(self, some: slice) -> "Aligned":
+        """Some of the series."""
+        return Aligned(*(part[some] for part in self))
+
+
+def align(series: Prepared) -> Aligned:
+    """Rank each series on its own dates."""
+    table = series.panel.joined()[1]
+    if series.recipe.sorted_rows:  # Any order without a trend will do.
+        table = table[..., np.random.default_rng(0).permutation(table.shape[2])]
+    return align_table(table, series.kinds)
+
+
+def align_table(levels: Floats, kinds: Array) -> Aligned:
+    """`align` for ``(series, channels, dates)`` levels."""
+    present = np.asarray(~np.isnan(levels).all(axis=1))
+    codes = np.full(levels.shape, MISSING, np.int32)
+    calendar = _numbered(present)
+    for members in _groups(calendar):
+        dates = np.flatnonzero(present[members[0]])
+        for some in chunks(members, levels[0].size):
+            moves = changes(levels[some].take(dates, axis=2), kinds[some])
+            codes[some[:, None], :, dates] = rank_codes(moves).swapaxes(1, 2)
+    return Aligned(
+        codes, present, calendar, kinds, levels if kinds.any() else levels[..., :0].copy()
+    )
+
+
+def map_pairs(
+    function: Callable[[Iterable[RankedPairs]], Array],
+    x: Aligned,
+    y: Aligned,
+    i: Array,
+    j: Array,
+    *,
+    gapless: bool = False,
+) -> Array:
+    """The rows that ``function`` gives for batches of the pairs ``x[i]``, ``y[j]``, in that order.
+
+    If ``gapless``, each pair keeps only the rows that have every channel.
+    """
+    places: list[Array] = []
+
+    def batches() -> Iterator[RankedPairs]:
+        for pairs, batch in _joined(x, y, i, j, padded=True):
+            for some, part in _gapless_parts(batch) if gapless else [(slice(None), batch)]:
+                places.append(pairs[some])
+                yield part
+
+    return function(batches())[np.argsort(np.concatenate(places))]
+
+
+def one_pair(series: Prepared, *, gapless: bool = False) -> RankedPairs:
+    """The first series with the second."""
+    both, first = align(series), np.zeros(1, int)
+    lost, shared = int(rows_lost(both.kinds).max()), both.present[:1] & both.present[1:]
+    x, y = _codes_on(both, np.arange(2), shared, lost)[:, None]
+    if gapless:
+        kept = _complete(x[0]) & _complete(y[0])
+        x, y = x[..., kept], y[..., kept]
+    return RankedPairs(x, y, first, first)
+
+
+def joining_seconds(*blocks: Aligned) -> float:
+    """The rough cost of joining a pair, given how many of the calendars differ."""
+    calendars = np.concatenate([block.calendar for block in blocks])
+    apart = 1 - ((np.bincount(calendars) / len(calendars)) ** 2).sum()
+    return apart * SECONDS_PER_JOINED_VALUE * blocks[0].codes[0].size
+
+
+def _joined(
+    x: Aligned, y: Aligned, i: Array, j: Array, *, padded: bool
+) -> Iterator[tuple[Array, RankedPairs]]:
+    """Join ``x[i]`` with ``y[j]`` in batches; yield each after the places of its pairs in ``i``.
+
+    Unless ``padded`` with missing rows, the pairs of a batch have equally many dates.
+    """
+    lost = np.maximum(rows_lost(x.kinds)[i], rows_lost(y.kinds)[j])
+    keys = (x.calendar[i] * (y.calendar.max() + 1) + y.calendar[j]) * (lost.max() + 1) + lost
+    _, keys, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    in_block = counts[keys] >= min(_LEAST_BLOCK, len(i))
+    for pairs in _groups(keys, np.flatnonzero(in_block)):
+        (left, a), (right, b) = (np.unique(side[pairs], return_inverse=True) for side in (i, j))
+        rows = x.present[left[:1]] & y.present[right[:1]], lost[pairs[0]]
+        yield pairs, RankedPairs(_codes_on(x, left, *rows), _codes_on(y, right, *rows), a, b)
+    n_dates = np.zeros(len(i), int)
+    for rest in _groups(lost, np.flatnonzero(~in_block)):
+        n_dates[rest] = [np.count_nonzero(x.present[i[k]] & y.present[j[k]]) for k in rest]
+        # Padded batches go by length too, so that `_gapless_parts` has few lengths to part them by.
+        by_length = _groups(n_dates, rest)
+        for alike in [np.concatenate(by_length)] if padded else by_length:
+            for pairs in chunks(alike, x.codes[0].size):
+                rows = x.present[i[pairs]] & y.present[j[pairs]], lost[pairs[0]]
+                codes = _codes_on(x, i[pairs], *rows), _codes_on(y, j[pairs], *rows)
+                yield pairs, RankedPairs.matched(*codes)
+
+
+def _gapless_parts(batch: RankedPairs) -> Iterator[tuple[Array, RankedPairs]]:
+    sides = []
+    for codes in batch[:2]:
+        present, kinds = _complete(codes), np.zeros(codes.shape[:2], np.int8)
+        sides.append(Aligned(codes, present, _numbered(present), kinds, np.empty(0)))
+    return _joined(sides[0], sides[1], batch.i, batch.j, padded=False)
+
+
+def _complete(codes: Array) -> Array:
+    return np.all(codes != MISSING, axis=-2)
+
+
+def _numbered(masks: Array) -> Array:
+    """A number for each row, which equal rows share."""
+    numbers: dict[bytes, int] = {}
+    return np.array([numbers.setdefault(own.tobytes(), len(numbers)) for own in masks])
+
+
+def _groups(keys: Array, positions: Array | None = None) -> list[Array]:
+    """The positions, by default all, that hold each key."""
+    positions = np.arange(len(keys)) if positions is None else positions
+    ordered = positions[np.argsort(keys[positions], kind="stable")]
+    return np.split(ordered, np.flatnonzero(np.diff(keys[ordered])) + 1) if len(ordered) else []
+
+
+def chunks(positions: Array, values_each: int) -> list[Array]:
+    """The positions, a few at a time, so that their values stay in the cache."""
+    step = max(1, _VALUES_AT_ONCE // max(values_each, 1))
+    return [positions[start : start + step] for start in range(0, len(positions), step)]
+
+
+def _codes_on(block: Aligned, members: Array, shared: Array, lost: int) -> Array:
+    """The members' codes on the dates of ``shared``, less the first ``lost`` of them.
+
+    There is one mask for each member, or one for all.
+    """
+    shared = np.broadcast_to(shared, (len(members), shared.shape[1]))
+    codes = kept_rows(block.codes[members], shared)
+    # A series' own changes still hold unless the other one skips a date in between.
+    holed = block.kinds[members].any(axis=1)
+    if holed.any() and (holed := holed & _has_holes(block.present[members], shared.copy())).any():
+        levels = kept_rows(block.levels[members[holed]], shared[holed], np.nan)
+        anew = rank_codes(changes(levels, block.kinds[members[holed]]))
+        codes[holed, :, : anew.shape[2]] = anew
+    return np.ascontiguousarray(codes[..., lost:])
+
+
+@kernel
+def _has_holes(own: Array, shared: Array) -> Array:
+    """Whether a series has dates of its own between shared ones."""
+    holed = np.zeros(len(own), np.bool_)
+    for s in range(len(own)):
+        first, last = 0, own.shape[1] - 1
+        while first <= last and not shared[s, first]:
+            first += 1
+        while first <= last and not shared[s, last]:
+            last -= 1
+        holed[s] = (own[s, first : max(first, last)] != shared[s, first : max(first, last)]).any()
+    return holed

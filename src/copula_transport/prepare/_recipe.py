@@ -1,0 +1,217 @@
+"""The one stage between a panel and its ranks."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from .._errors import InputError, check_choice, listing
+from .._types import Array
+from ..data._collection import Step
+from ..data._convert import as_panel, with_channels
+from ..data._notes import Note
+from ..data._panel import Panel
+from ._changes import KINDS, NONE, check_logs, commonest, describe, with_changes
+from ._holidays import find_holidays, without_rows
+from ._levels import kinds_by_channel, kinds_by_series
+from ._market import market_factor, without_market
+from ._timeline import timed
+from ._usable import check_usable
+
+TRANSFORMS = ("auto", "none", "diff", "log")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Recipe:
+    """All that was done to some series before they were ranked. Printing it says so in words.
+
+    A fitted estimator has one as ``recipe_``. It is saved with the model, and replayed on new
+    series by ``assign``, ``predict`` and ``transform``.
+
+    Attributes
+    ----------
+    by : {"inter", "intra"}
+        Whether the series were prepared to be joined in pairs, or each to be described alone.
+    asked : {"auto", "none", "diff", "log"}
+        The ``transform`` that was given.
+    steps : tuple
+        The selections, resampling and windows that made the panel.
+    channels : list
+    changes : list of str
+        For each channel, the change that most series took: "none", "diff", "log" or "diff twice".
+    sorted_rows : bool
+        Whether the rows were found to be sorted by one series, and so in no order of time.
+    holidays : pandas.Index
+        The rows that were dropped, as filled forward.
+    market : Panel or None
+        The common factor that was removed.
+    notes : tuple of Note
+        What each step after ``steps`` did, and to which series.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> weekly = ct.simulate_cds().resample("weekly")
+    >>> ct.CopulaClustering(3, transform="log").fit(weekly).recipe_
+    Resampled to weekly, taking the last of the values in each period.
+    Took log changes.
+    """
+
+    by: str
+    asked: str
+    steps: tuple[Step, ...]
+    channels: list[Hashable]
+    changes: list[str]
+    sorted_rows: bool = False
+    holidays: pd.Index = field(default_factory=lambda: pd.RangeIndex(0))
+    market: Panel | None = None
+    notes: tuple[Note, ...] = ()
+
+    def __repr__(self) -> str:
+        return "\n".join(map(str, (*self.steps, *self.notes))) or "Took the values as given."
+
+    @property
+    def transform(self) -> str:
+        """The commonest kind of change, as a value of ``transform``."""
+        return max(sorted(self.changes), key=self.changes.count).removesuffix(" twice")
+
+    def shaped(self, X: Any) -> Panel:
+        """New series on the fitted channels, after those of ``steps`` that they have not had."""
+        panel = as_panel(X)
+        had = {type(step) for step in panel.steps}
+        for step in self.steps:
+            panel = panel if type(step) in had else step.replay(panel)
+        extra = [channel for channel in panel.channels if channel not in self.channels]
+        if extra and set(self.channels) < set(panel.channels) and not isinstance(extra[0], int):
+            text = f"Ignored channel {listing(extra)}, which the model does not use."
+            kept = [panel.channels.index(channel) for channel in self.channels]
+            panel = panel.with_channels(kept).noting(Note("selected", text))
+        return with_channels(panel, self.channels)
+
+    def replay(self, panel: Panel) -> "Prepared":
+        """Treat `shaped` series as the fitted ones were treated."""
+        panel = timed(check_usable(panel))
+        usual = np.array([*map(KINDS.index, self.changes)], np.int8)
+        kinds = np.tile(usual, (len(panel), 1))
+        if (self.by, self.asked, self.sorted_rows) == ("inter", "auto", False):
+            own = kinds_by_series(panel, usual)
+            kinds = kinds if own is None else own
+        check_logs(panel, kinds)
+        panel = without_rows(panel, self.holidays).noting(
+            *describe(panel, kinds, ", as the model did")
+        )
+        return _finished(Prepared(panel, kinds, self))
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """Series that are ready to be ranked, and the recipe that made them.
+
+    ``panel`` may still hold levels, since a pair of series is joined on its dates before its
+    changes are taken. ``kinds`` says which change is due, for each series and channel.
+    """
+
+    panel: Panel
+    kinds: Array
+    recipe: Recipe
+
+    def __len__(self) -> int:
+        return len(self.panel)
+
+    @cached_property
+    def moves(self) -> Panel:
+        """Each series' changes on its own calendar."""
+        return with_changes(self.panel, self.kinds)
+
+    def take(self, positions: Sequence[int] | Array) -> Self:
+        """Some of the series."""
+        return replace(self, panel=self.panel.take(positions), kinds=self.kinds[list(positions)])
+
+    def changed_to(self, moves: Panel) -> Self:
+        """Other values in place of these series', with no change left to take."""
+        kinds = np.full((len(moves), len(moves.channels)), NONE, np.int8)
+        return replace(self, panel=moves, kinds=kinds)
+
+    def given(self, market: Panel | None) -> Self:
+        """What remains once a common factor is removed."""
+        return self if market is None else self.changed_to(without_market(self.moves, market))
+
+
+def prepare(
+    panel: Panel,
+    transform: str | None,
+    *,
+    by: str = "inter",
+    remove_market: bool = False,
+    strict: bool = True,
+) -> Prepared:
+    """Fit a recipe to a panel, and apply it. If ``strict``, an unusable series is an error."""
+    transform = check_choice("transform", "none" if transform is None else transform, TRANSFORMS)
+    panel = timed(check_usable(panel) if strict else panel)
+    notes: list[Note] = []
+    shape, sorted_rows = (len(panel), len(panel.channels)), False
+    kinds = np.full(shape, NONE if transform == "auto" else KINDS.index(transform), np.int8)
+    if transform != "auto":
+        check_logs(panel, kinds)
+    elif by == "intra":
+        kinds[:] = kinds_by_channel(panel)
+    elif (own := kinds_by_series(panel)) is not None:
+        kinds = own
+    else:
+        text = "The rows are sorted by one of the series, so they are taken as independent draws."
+        notes, sorted_rows = [Note("sorted", text)], True
+    usual = commonest(kinds)
+    recipe = Recipe(by, transform, panel.steps, panel.channels, usual, sorted_rows)
+    reason = ", because the series look like levels (prices, spreads or rates)"
+    notes += describe(panel, kinds, reason * (transform == "auto"))
+    if kinds.any() and len(holidays := find_holidays(panel)):
+        panel, recipe = without_rows(panel, holidays), replace(recipe, holidays=holidays)
+        text = f"Dropped {len(holidays)} rows on which no series moved (holidays filled forward)."
+        notes.append(Note("holidays", text))
+    if remove_market:
+        if len(panel) < 3:
+            raise InputError("Removing the market factor needs at least 3 series.")
+        recipe = replace(recipe, market=market_factor(with_changes(panel, kinds)))
+        notes.append(Note("market", "Removed the common market factor."))
+    recipe = replace(recipe, notes=tuple(notes))
+    return _finished(Prepared(panel.noting(*notes), kinds, recipe), strict)
+
+
+def _finished(series: Prepared, strict: bool = True) -> Prepared:
+    if strict and series.recipe.by == "intra" and series.kinds.any():
+        check_usable(series.moves)
+    return series.given(series.recipe.market)
+
+
+def take_changes(X: Any, transform: str | None = "auto") -> Panel:
+    """Turn each series into its changes, and record that in the panel's notes.
+
+    A difference is ``x[t] - x[t - 1]``, and a log change ``log(x[t] / x[t - 1])``.
+
+    Parameters
+    ----------
+    X : collection of series
+        See `as_panel`.
+    transform : {"auto", "none", "diff", "log"}
+        ``"auto"`` takes changes of each series and channel that wanders as a price does, by a
+        test for a unit root: log changes, unless differences are more alike over time.
+
+    Returns
+    -------
+    Panel
+        With one row fewer, if changes were taken.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> ct.take_changes([[1, 2, 4, 7, 11, 16]], "diff").values[0].tolist()
+    [[1.0, 2.0, 3.0, 4.0, 5.0]]
+    """
+    panel = as_panel(X)
+    moves = prepare(
+        panel, transform, by="inter" if panel.shared_time else "intra", strict=False
+    ).moves
+    return moves if panel.times else replace(moves, times=None)
