@@ -17,6 +17,7 @@ from .copulas._views import VIEWS as VIEWS
 from .data._convert import as_panel as as_panel
 from .data._notes import Note as Note
 from .data._panel import Panel as Panel
+from .data._schema import Schema as Schema
 from .data._simulate import simulate_cds as simulate_cds
 from .inference._lead_lag import LeadLagResult as LeadLagResult
 from .inference._lead_lag import lead_lag as lead_lag

@@ -40,4 +40,17 @@ def test_bad_input_is_one_plain_message(tmp_path, capsys):
 def test_every_keyword_of_read_is_an_option():
     parser = argparse.ArgumentParser()
     add_input_options(parser)
-    assert set(vars(parser.parse_args(["x"]))) == set(inspect.signature(ct.read).parameters)
+    keywords = {*inspect.signature(ct.read).parameters, *inspect.signature(ct.Schema).parameters}
+    assert set(vars(parser.parse_args(["x"]))) == keywords - {"settings"}
+
+
+def test_a_schema_is_printed_saved_and_passed_back(rates, tmp_path, capsys):
+    saved = tmp_path / "rates.json"
+    assert not main(["inspect", rates, "--save-schema", str(saved)])
+    assert "time_column: 'Datum'" in capsys.readouterr().out
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"skip_column": ["b"]}))
+    assert not main(["inspect", rates, "--schema", str(saved), "--json"])
+    data = json.loads(capsys.readouterr().out)
+    assert [row["series"] for row in data["series"]] == ["a", "c"]
+    assert data["schema"] == json.loads(saved.read_text())
+    assert main(["inspect", rates, "--save-schema", rates]) == 2

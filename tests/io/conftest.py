@@ -1,4 +1,5 @@
 import pytest
+from numpy.testing import assert_array_equal
 
 import copula_transport as ct
 
@@ -15,5 +16,22 @@ def write(tmp_path):
 
 
 @pytest.fixture
-def read_text(write):
-    return lambda text, **options: ct.read(write(text), **options)
+def read():
+    """`ct.read`, which also checks that the schema it infers gives the same reading again."""
+
+    def read(path, **options):
+        panel = ct.read(path, **options)
+        assert all(isinstance(note, ct.Note) for note in panel.notes)
+        again = ct.read(path, schema=panel.schema)
+        assert (again.names, again.channels) == (panel.names, panel.channels)
+        for i, values in enumerate(panel.values):
+            assert_array_equal(again.values[i], values)
+            assert again.time(i).equals(panel.time(i))
+        return panel
+
+    return read
+
+
+@pytest.fixture
+def read_text(write, read):
+    return lambda text, **options: read(write(text), **options)

@@ -112,6 +112,7 @@ def test_pickles_are_never_loaded(tmp_path):
     ("module", "name", "package"),
     [
         ("edfio", "a.edf", "edfio"),
+        ("mne", "a.vhdr", "mne"),
         ("python_calamine", "a.xlsx", "python-calamine"),
         ("pyarrow.parquet", "a.parquet", "pyarrow"),
     ],
@@ -147,3 +148,33 @@ def test_too_many_channels_are_refused(rng):
     frame = pd.DataFrame(rng.normal(size=(6, 2001))).add_prefix("c")
     with pytest.raises(ct.LimitError, match="2,001 channels"):
         ct.read(frame, layout="one-series")
+
+
+def test_ts_as_aeon_writes_it(write):
+    plain = ct.read(write("@dimension 2\n@targetlabel false\n@data\n1,2:3,4:\n5,6:7,8:\n", "a.ts"))
+    assert_array_equal(plain.values, [[[1, 2], [3, 4]], [[5, 6], [7, 8]]])
+    text = "@classLabel true Walk up sit walk UP\n@data\n1,2:Walk up\n3,4:walk UP\n5,6:sit\n"
+    assert ct.read(write(text, "a.ts")).labels.tolist() == ["Walk up", "Walk up", "sit"]
+
+
+@pytest.mark.parametrize("annotations", [None, []])
+@pytest.mark.parametrize("padding", [b"\0" * 1000, b"\r\n"])
+def test_padding_after_the_declared_records_is_skipped(tmp_path, rng, annotations, padding):
+    signal = edfio.EdfSignal(rng.normal(size=400), 100, label="C3")
+    panel = read_bytes(tmp_path, edfio.Edf([signal], annotations=annotations).to_bytes() + padding)
+    assert_array_equal(panel.values[0][0], signal.data)
+    assert f"{len(padding):,} bytes" in str(panel.notes)
+
+
+def test_a_plain_edf_with_converted_line_ends_is_refused(tmp_path, rng):
+    data = edfio.Edf([edfio.EdfSignal(rng.normal(size=100_000), 100, label="C3")]).to_bytes()
+    for damaged in (data.replace(b"\n", b"\r\n"), data.replace(b"\r\n", b"\n")):
+        with pytest.raises(ct.InputError, match="line ends were converted"):
+            read_bytes(tmp_path, damaged)
+
+
+def test_a_gap_of_one_sample_and_trigger_channels(tmp_path, rng):
+    data, _ = edf_bytes(rng, [("Temp", 1), ("Trigger", 1), ("STI 014", 1)])
+    panel = read_bytes(tmp_path, data.replace(b"EDF+C", b"EDF+D").replace(b"+3\x14", b"+4\x14"))
+    assert panel.channels == ["Temp"]
+    assert np.isnan(panel.values[0][0]).tolist() == [False, False, False, True, False]

@@ -1,5 +1,7 @@
 """Public exports and recordings, against independent readings."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -69,3 +71,20 @@ def test_ts_equals_aeon(real_data):
         X, _ = datasets.load_from_ts_file(str(path))
         for found, wanted in zip(ct.read(path).values, X, strict=True):
             assert_array_equal(found, wanted)
+
+
+def test_exports_that_are_easy_to_misread(real_data):
+    folder = real_data.parent / "cases"
+    if not folder.is_dir():
+        pytest.skip("no such exports beside the real data")
+    for name, case in json.loads((folder / "expected.json").read_text("utf-8")).items():
+        try:
+            panel = ct.read(folder / name, **case["options"])
+        except ct.InputError as error:
+            assert any(phrase in str(error) for phrase in case["error_must_name"] or ()), name
+            continue
+        first = panel[panel.names[0]].dropna(how="all")
+        ends = [t.isoformat() if isinstance(t, pd.Timestamp) else t for t in first.index[[0, -1]]]
+        found = [panel.names, panel.channels, len(first), *ends, first.iloc[0, 0]]
+        for own, wanted in zip(found, case["result"].values(), strict=True):
+            assert wanted in (None, own), name

@@ -69,3 +69,14 @@ def test_json_and_html(frame):
     data = json.loads(json.dumps(result.to_dict(), allow_nan=False))
     assert (data["series"][0]["first"], data["series"][8]["first"]) == ("2020-01-01", None)
     assert "<i>" not in result._repr_html_()
+
+
+def test_a_price_that_halves_and_stays_there_may_be_a_split(rng):
+    prices = pd.DataFrame(
+        80 * np.exp(rng.normal(0, 0.015, (400, 3)).cumsum(axis=0)), DAYS, [*"abc"]
+    )
+    prices.iloc[200:, 0] /= 2
+    prices.iloc[200, 1] /= 2
+    (finding,) = (each for each in ct.inspect(prices).findings if each.kind == "split")
+    assert finding.series == ["a"]
+    assert str(DAYS[200].date()) in finding.problem

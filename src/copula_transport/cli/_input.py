@@ -33,6 +33,10 @@ _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
         ),
     },
     "reading files (inferred unless given; `inspect` shows what was inferred)": {
+        "schema": (
+            "read as `inspect --save-schema` wrote in this file; other options override it",
+            {"metavar": "FILE"},
+        ),
         "layout": (
             "wide: each column is a series; one-series: the columns are the channels of one; "
             "rows: each row is a series",
@@ -42,7 +46,8 @@ _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
         "series_column": ("in a long table, the column that names the series", _SEVERAL),
         "channel_column": ("in a long table, the column that names the channel", _SEVERAL),
         "value_column": ("the columns of values to read", _SEVERAL),
-        "label_column": ("the column of known labels", {"metavar": "NAME"}),
+        "label_column": ("the column of known labels, or 'none'", {"metavar": "NAME"}),
+        "skip_column": ("columns to leave out", _SEVERAL),
         "split": ("what joins series and channel in names like IBM_5Y", {"metavar": "TEXT"}),
         "sheet": ("the sheets of a workbook to read", _SEVERAL),
         "header_row": ("the row of column names, from 1; 0 if none", {"type": int, "metavar": "N"}),
@@ -60,6 +65,10 @@ _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
             {"choices": ("error", "first", "last")},
         ),
         "rate": ("in EDF and BDF, the sampling rate to read", {"type": float, "metavar": "HZ"}),
+        "as_written": (
+            "keep numbers that look like missing codes, wrong signs, totals or a matrix",
+            {"action": "store_const", "const": True},
+        ),
     },
 }
 
@@ -71,7 +80,7 @@ def add_input_options(parser: ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="PATH",
-        help="files or folders: CSV, TSV, Excel, Parquet, .npy, .npz, .ts, EDF or BDF",
+        help="files or folders: CSV, Excel, Parquet, .npy, .npz, .ts, EDF, BDF, .vhdr, .fif, .set",
     )
     for title, options in _GROUPS.items():
         group = parser.add_argument_group(title)

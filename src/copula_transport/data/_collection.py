@@ -11,6 +11,7 @@ import pandas as pd
 from .._errors import InputError, LimitError, listing
 from .._types import Array, Floats
 from ._notes import Note
+from ._schema import Schema
 from ._times import distinct_times, show_time
 
 MIN_ROWS = 5
@@ -44,6 +45,7 @@ class Collection:
     notes: tuple[Note, ...] = ()
     left_out: dict[Hashable, str] = field(default_factory=dict)
     steps: tuple[Step, ...] = ()
+    schema: Schema | None = None
 
     def __len__(self) -> int:
         return len(self.names)

@@ -10,7 +10,7 @@ import pandas as pd
 from .._errors import InputError, LimitError, listing
 from .._types import Array, Floats
 from ._collection import MAX_CHANNELS, MIN_ROWS
-from ._foreign import native_collection, native_series
+from ._foreign import native_collection, native_series, with_numpy_times
 from ._panel import Panel
 
 SINGLE_CHANNEL = "value"
@@ -34,6 +34,13 @@ def as_panel(X: Any) -> Panel:
         or a pandas object. Frames have time in rows: a DataFrame is one series per column,
         or per ``(series, channel)`` with two-level columns. Channels are matched by name.
         Polars frames, xarray objects, and MNE epochs and recordings are accepted too.
+
+    Examples
+    --------
+    >>> import copula_transport as ct, pandas as pd
+    >>> panel = ct.as_panel({"a": pd.DataFrame({"x": [1, 3, 2], "y": [5, 4, 6]})})
+    >>> panel.names, panel.channels, panel.values[0].shape
+    (['a'], ['x', 'y'], (2, 3))
     """
     if isinstance(X, Panel):
         return X
@@ -263,6 +270,7 @@ def _time_index(index: pd.Index, owner: str) -> pd.Index:
         raise InputError(f"{owner} has a multi-level index. Unstack it so that rows are times.")
     if index.hasnans:
         raise InputError(f"{owner} has no time in row {np.argmax(index.isna())}. Drop that row.")
+    index = with_numpy_times(index)
     if not isinstance(index, pd.DatetimeIndex) and index.inferred_type in {"string", "date"}:
         dates = pd.to_datetime(index, format="ISO8601", errors="coerce")
         index = index if dates.hasnans else dates

@@ -29,7 +29,21 @@ def to_pandas_table(frame: Any) -> pd.DataFrame:
     if isinstance(frame, pd.DataFrame):
         return frame
     # Column by column, because to_pandas needs pyarrow.
-    return pd.DataFrame({column.name: column.to_numpy() for column in frame.lazy().collect()})
+    return pd.DataFrame({column.name: _from_polars(column) for column in frame.lazy().collect()})
+
+
+def _from_polars(column: Any) -> pd.Series:
+    """NumPy has no time zones, so Polars hands over UTC and the zone is put back."""
+    cells, zone = pd.Series(column.to_numpy()), getattr(column.dtype, "time_zone", None)
+    return cells.dt.tz_localize("UTC").dt.tz_convert(zone) if zone else cells
+
+
+def with_numpy_times(index: pd.Index) -> pd.Index:
+    """An index of Arrow dates or durations as pandas' own kind; any other as it is."""
+    if not isinstance(index.dtype, pd.ArrowDtype) or index.dtype.kind not in "Mm":
+        return index
+    times = index.array.__arrow_array__().to_pandas(date_as_object=False)
+    return pd.Index(times).rename(index.name)
 
 
 def native_series(item: Any) -> Any:

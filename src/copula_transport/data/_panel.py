@@ -37,6 +37,8 @@ class Panel(Collection):
         How the input was read, and everything that was changed since.
     left_out : dict
         Series that were left out, each with the reason.
+    schema : Schema or None
+        How `read` read it, to save or to pass back for the next file.
     steps : tuple
         The selections, resampling and windows that made it. A model fitted on it replays them.
 

@@ -1,10 +1,10 @@
-"""Several files or sheets to one panel, with channels matched by name."""
+"""Several files or sheets to one panel, and their schemas to one."""
 
 import os
-from collections import Counter
+import re
 from collections.abc import Hashable
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import asdict, replace
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -13,157 +13,145 @@ import pandas as pd
 from .._errors import InputError, listing
 from .._types import Floats
 from ..data._collection import check_cells
+from ..data._convert import SINGLE_CHANNEL
 from ..data._notes import Note
 from ..data._panel import Panel
+from ..data._schema import Names, Schema, option
 from ._channels import share_channels
-from ._options import Options, option
-from ._part import Part
-from .table._wide import by_column
+from ._part import Notes, Part
+from .table._apply import gridded
+from .table._names import split_names
+from .table._stack import PERIOD
+
+_EDGES = re.compile(r"^[\W_]+|[\W_]+$|[\W_]*part[-_ ]?\d+$")
+Pieces = list[tuple[Part, int]]
 
 
-def combine(parts: list[Part], options: Options) -> tuple[Panel, list[Path]]:
-    """One panel, and the file that each of its series came from."""
+def combine(parts: list[Part], channels: Names) -> tuple[Panel, list[Path]]:
+    """One panel with its schema, and the file that each of its series came from."""
+    own, notes = [asdict(part.schema) for part in parts], Notes()
+    schema = Schema(**{key: v for key, v in own[0].items() if all(v == each[key] for each in own)})
     _name_parts(parts)
-    alone = len(parts) == 1
-    spread = options.layout != "one-series" and (alone or options.layout != "auto" or options.split)
-    notes = []
+    periods = schema.layout == "auto" and _name_without_periods(parts)
+    alone = len({part.name for part in parts}) == 1
+    spread = schema.layout != "one-series" and (alone or schema.layout != "auto" or schema.split)
+    if schema.layout == "auto" and all(part.loose for part in parts) and not (periods or spread):
+        schema = replace(schema, layout="one-series")
+    elif schema.layout == "auto" and schema.series_column:
+        schema = replace(schema, layout="long")
     for part in parts:
         if part.loose and spread:
-            part.panel, part.loose = by_column(part, options), False
-        elif len(part.panel) == 1 and (part.panel.names == [""] or (not alone and not spread)):
+            part.panel, part.loose = _by_column(part), False
+        elif len(part.panel) == 1 and (part.panel.names == [""] or not (alone or spread)):
             labels = None if part.panel.labels is None else part.panel.labels.set_axis([part.name])
             part.panel = replace(part.panel, names=[part.name], labels=labels)
-    if alone:
-        return parts[0].panel, [parts[0].file] * len(parts[0].panel)
-    if all(len(part.panel) == 1 for part in parts):
-        unit = "sheets" if all(part.sheet for part in parts) else "files"
-        notes.append(Note("layout", f"Read {len(parts)} {unit} as one series each."))
-        if all(part.loose and part.panel.shared_time for part in parts) and _consecutive(parts):
-            notes.append(
-                Note(
-                    "layout",
-                    "Their periods do not overlap; --layout wide joins each column in time.",
-                )
-            )
+    if len(parts) == 1 and not parts[0].bad:
+        return replace(parts[0].panel, schema=schema), [parts[0].file] * len(parts[0].panel)
     check_cells([sum(v.size for part in parts for v in part.panel.values)], "Reading the files")
-    notes += share_channels(parts, options)
-    panel, files = _stacked(parts, options, notes)
-    return replace(panel, notes=(*notes, *_merged_notes(parts))), files
+    share_channels(parts, channels, notes)
+    panel, files = _stacked(parts, schema.duplicates, notes)
+    if len(panel) == len(parts) > 1:
+        notes.add("layout", f"Read {len(parts)} files or sheets as one series each.")
+    sources: dict[Note, list[str]] = {}
+    for part in parts:
+        for note in (note for note in part.panel.notes if note.code != "start"):
+            sources.setdefault(note, []).append(part.title)
+    for note, titles in sources.items():
+        notes.add(note.code, note if len(titles) == len(parts) else f"{listing(titles, 3)}: {note}")
+    return replace(panel, notes=tuple(notes), schema=schema), files
 
 
-def _consecutive(parts: list[Part]) -> bool:
-    spans = sorted((part.panel.time(0)[0], part.panel.time(0)[-1]) for part in parts)
-    return all(before[1] < after[0] for before, after in pairwise(spans))
+def _by_column(part: Part) -> Panel:
+    """A loose table as one series per column, or per first part of the columns' names."""
+    names, auto = [str(name) for name in part.panel.channels], part.schema.layout == "auto"
+    if part.pairs or not (names[1:] or part.schema.split):
+        return gridded(part.panel, part.pairs or [(names[0], SINGLE_CHANNEL)])
+    if (part.schema.split or auto) and (pairs := split_names(names, part.schema.split)):
+        said = f"Split {names[0]!r} and the like into series and channel (--layout wide does not)."
+    else:
+        pairs = [(name, SINGLE_CHANNEL) for name in names]
+        said = f"Read {len(names)} columns as one series each (see --layout one-series)."
+    return gridded(part.panel, pairs).noting(Note("layout", said))
 
 
 def _name_parts(parts: list[Part]) -> None:
     """Name each part after its sheet or file, with as much of the path as tells them apart."""
-    if len({part.name for part in parts}) == len(parts):
-        return
-    root = os.path.commonpath([part.file.absolute().parent for part in parts])
-    stems = [part.file.absolute().relative_to(root) for part in parts]
-    for shown in ([stem.with_suffix("") for stem in stems], stems):
-        names = [
-            (path / (part.sheet or "")).as_posix() for part, path in zip(parts, shown, strict=True)
-        ]
-        if len(set(names)) == len(names):
-            break
-    for part, name in zip(parts, names, strict=True):
-        part.name = name
+    # Not commonpath, which raises if the files are on two drives.
+    paths = [part.file.absolute().parts for part in parts]
+    root = len(os.path.commonprefix([path[:-1] for path in paths]))  # noqa: RUF071
+    stems = [Path(*path[root:]) for path in paths]
+    for shown in ([stem.with_suffix("") for stem in stems if stem.name], stems):
+        if len({part.name for part in parts}) < len(parts):
+            for part, path in zip(parts, shown, strict=False):
+                part.name = (path / (part.sheet or "")).as_posix()
 
 
-def _stacked(parts: list[Part], options: Options, notes: list[Note]) -> tuple[Panel, list[Path]]:
+def _name_without_periods(parts: list[Part]) -> bool:
+    """Give one name to files such as ``IBM-2023`` and ``IBM-2024``, so that they are joined.
+
+    Recordings are named by date too, but they neither run on nor run beside one another.
+    """
+    if len(parts) < 2 or not all(part.panel.time(0).dtype.kind == "M" for part in parts):
+        return False
+    names = [_EDGES.sub("", PERIOD.sub("", part.name)) for part in parts]
+    times = [(name, part.panel.time(0)) for name, part in zip(names, parts, strict=True)]
+    times.sort(key=lambda each: (each[0], each[1][0]))
+    pairs = [(a, b) for (name, a), (other, b) in pairwise(times) if name == other]
+    if not pairs or any(b[0] <= a[len(a) // 2] for a, b in pairs):
+        return False
+    beside = len({time[0] for _, time in times}) <= 0.75 * len(parts)
+    step = max(np.diff(time.to_numpy()).max(initial=0) for _, time in times)
+    joins = beside or np.median([(b[0] - a[-1]).to_numpy() for a, b in pairs]) <= 2 * step
+    for part, name in zip(parts, names if joins else [], strict=False):
+        part.name = name or part.file.absolute().parent.name
+    return bool(joins)
+
+
+def _stacked(parts: list[Part], duplicates: str, notes: Notes) -> tuple[Panel, list[Path]]:
     """All the series. A name that recurs continues in time if it can, else gets a prefix."""
-    timed = [part.panel.times is not None for part in parts]
-    kinds = {t.dtype.kind.replace("i", "f") for p in parts for t in (p.panel.times or [])[:1]}
-    if (not all(timed) and any(timed)) or len(kinds) > 1:
-        odd = [part.title for part in parts if not part.panel.shared_time]
-        if any(part.panel.shared_time for part in parts) and odd:
-            raise InputError(
-                f"{listing(odd)} has no dates, but the others do. Leave it out, or name its "
-                f"dates with {option('time_column')}."
-            )
-        notes.append(
-            Note("layout", "The files have different kinds of time, so rows count by position.")
-        )
-    with_times = all(timed) and len(kinds) == 1
-    shared = all(part.panel.shared_time for part in parts)
-    recurs = max(Counter(name for part in parts for name in part.panel.names).values()) > 1
-    pieces: dict[Hashable, list[tuple[Part, int]]] = {}
-    for part in parts:
-        for i, name in enumerate(part.panel.names):
-            pieces.setdefault(name, []).append((part, i))
-    if recurs and not (shared and with_times and _continues(pieces, options)):
-        notes.append(
-            Note("layout", "Names recur, so each starts with the name of its file or sheet.")
-        )
-        pieces = {
-            f"{p.name}/{name}": [(p, i)] for p in parts for i, name in enumerate(p.panel.names)
-        }
-    elif recurs:
-        notes.append(
-            Note("joined", "Series that recur in several files or sheets were joined end to end.")
-        )
-    joined = [_end_to_end(own, options) for own in pieces.values()]
-    rows = sum(int(part.panel.lengths.sum()) for part in parts)
-    if dropped := rows - sum(len(times) for _, times in joined):
-        notes.append(
-            Note(
-                "repeats",
-                f"Dropped {dropped:,} repeated rows, keeping the {options.duplicates} of each.",
-            )
-        )
-    labels = {
-        name: part.panel.labels.iloc[i]
-        for name, ((part, i), *_) in pieces.items()
-        if part.panel.labels is not None
-    }
-    panel = Panel(
-        list(pieces),
-        parts[0].panel.channels,
-        [values for values, _ in joined],
-        [times for _, times in joined] if with_times else None,
-        shared,
-        pd.Series(labels, dtype=object).reindex(list(pieces)) if labels else None,
-    )
-    return panel, [own[0][0].file for own in pieces.values()]
+    kinds = {p.panel.times and p.panel.times[0].dtype.kind.replace("i", "f") for p in parts}
+    undated = [part.title for part in parts if not part.panel.shared_time]
+    if len(kinds) > 1 and 0 < len(undated) < len(parts):
+        remedy = f"Leave it out, or name its dates with {option('time_column')}"
+        raise InputError(f"{listing(undated)} has no dates, but the others do. {remedy}.")
+    if len(kinds) > 1:
+        notes.add("time", "The files have different kinds of time, so rows count by position.")
+    timed = len(kinds) == 1 and None not in kinds
+    every = [(name, part, i) for part in parts for i, name in enumerate(part.panel.names)]
+    pieces: dict[Hashable, Pieces] = {}
+    for name, part, i in every:
+        pieces.setdefault(name, []).append((part, i))
+    can_join = len(pieces) == len(every) or (timed and not undated)
+    joined = [*takewhile(bool, (_end_to_end(*e, duplicates) for e in pieces.items() if can_join))]
+    if len(joined) < len(pieces):
+        notes.add("layout", "Names recur, so each starts with the name of its file or sheet.")
+        pieces = {f"{part.name}/{name}": [(part, i)] for name, part, i in every}
+        joined = [_end_to_end(name, own, duplicates) for name, own in pieces.items()]
+    elif len(pieces) < len(every):
+        notes.add("joined", "Joined series end to end (--layout one-series keeps each file apart).")
+    values, times = zip(*filter(None, joined), strict=True)
+    if dropped := sum(int(part.panel.lengths.sum()) for part in parts) - sum(map(len, times)):
+        notes.add("repeats", f"Dropped {dropped:,} repeated rows, keeping the {duplicates}.")
+    firsts = [own[0] for own in pieces.values()]
+    known = [None if p.panel.labels is None else p.panel.labels.iloc[i] for p, i in firsts]
+    labels = pd.Series(known, list(pieces), object) if any(known) else None
+    panel = Panel([*pieces], parts[0].panel.channels, [*values], [*times] if timed else None)
+    return replace(panel, shared_time=not undated, labels=labels), [p.file for p, _ in firsts]
 
 
-def _continues(pieces: dict[Hashable, list[tuple[Part, int]]], options: Options) -> bool:
-    """Whether recurring names are one series cut in time. Mere overlaps need a decision."""
-    for name, own in pieces.items():
-        times = [part.panel.time(i) for part, i in own]
-        repeated = int(times[0].append(times[1:]).duplicated().sum())
-        if repeated and options.duplicates == "error":
-            if 2 * repeated > min(map(len, times)):
-                return False
-            raise InputError(
-                f"Series {name!r} has {repeated} times in more than one of "
-                f"{listing(part.title for part, _ in own)}. Keep one of each with "
-                f"{option('duplicates', 'last')}."
-            )
-    return True
-
-
-def _end_to_end(own: list[tuple[Part, int]], options: Options) -> tuple[Floats, pd.Index]:
-    values = [part.panel.values[i] for part, i in own]
-    times = [part.panel.time(i) for part, i in own]
+def _end_to_end(name: Hashable, own: Pieces, duplicates: str) -> tuple[Floats, pd.Index] | None:
+    """One series from its pieces, or None if they run side by side."""
+    values, times = zip(*((p.panel.values[i], p.panel.time(i)) for p, i in own), strict=True)
     if len(own) == 1:
         return values[0], times[0]
-    every = times[0].append(times[1:])
-    kept = np.flatnonzero(~every.duplicated("last" if options.duplicates == "last" else "first"))
+    every = times[0].append(list(times[1:]))
+    kept = np.flatnonzero(~every.duplicated("last" if duplicates == "last" else "first"))
+    if (repeated := len(every) - len(kept)) and duplicates == "error":
+        if 2 * repeated > min(map(len, times)):
+            return None
+        raise InputError(
+            f"Series {name!r} has {repeated} times in several of {listing(p.title for p, _ in own)}"
+            f". Keep one of each with {option('duplicates', 'last')}."
+        )
     order = kept[every[kept].argsort()]
     return np.ascontiguousarray(np.hstack(values)[:, order]), every[order]
-
-
-def _merged_notes(parts: list[Part]) -> list[Note]:
-    """Each note once, with its sources unless it holds for all."""
-    sources: dict[Note, list[str]] = {}
-    for part in parts:
-        for note in part.panel.notes:
-            sources.setdefault(note, []).append(part.title)
-    return [
-        note if len(titles) == len(parts) else Note(note.code, f"{listing(titles, 3)}: {note}")
-        for note, titles in sources.items()
-        if note.code != "start"
-    ]

@@ -11,27 +11,23 @@ from .._errors import InputError, listing
 from ..data._notes import Note
 from ..data._panel import Panel
 from ._files import blaming, opened
-from ._hints import named
-from ._options import Options
+from ._part import Notes
 from .formats._text import find_encoding
 from .formats._workbook import sheets
+from .table._hints import named
 from .table._table import clean
 
 
 def with_labels(panel: Panel, labels: Any, files: list[Path], column: str | None) -> Panel:
     """Attach ``labels``. Without any, files that are sorted into folders take their names."""
     folders = [file.absolute().parent.name for file in files]
-    sorted_by_class = 1 < len(set(folders)) < len(set(files))
-    asked = isinstance(labels, str) and labels == "folders"
-    if asked or (labels is None and panel.labels is None and sorted_by_class):
-        found = pd.Series(folders, index=panel.names, dtype=object)
-        return replace(panel, labels=found).noting(
-            Note("labels", "Known labels are the names of the folders.")
-        )
-    if labels is None:
-        return panel
+    sorted_by_class = panel.labels is None and 1 < len(set(folders)) < len(set(files))
     names = [str(name) for name in panel.names]
-    if isinstance(labels, Mapping | pd.Series):
+    if (isinstance(labels, str) and labels == "folders") or (labels is None and sorted_by_class):
+        known, source = dict(zip(names, folders, strict=True)), "the names of the folders"
+    elif labels is None:
+        return panel
+    elif isinstance(labels, Mapping | pd.Series):
         known, source = {str(name): label for name, label in labels.items()}, "given"
     elif isinstance(labels, str | Path):
         known, source = _side_file(Path(labels), set(names), column), f"from {Path(labels).name}"
@@ -47,20 +43,12 @@ def with_labels(panel: Panel, labels: Any, files: list[Path], column: str | None
 
 def _side_file(path: Path, names: set[str], column: str | None) -> dict[str, str]:
     """The column that holds the most series names is the key; the label is beside it."""
-    with opened([path], []) as (file, *_), blaming(path):
+    with opened([path], Notes()) as (file, *_), blaming(path):
         if file.format == "workbook":
-            frame = pd.DataFrame(next(sheets(file.path, Options(), []))[1])
+            frame = pd.DataFrame(next(sheets(file.path, None, Notes()))[1])
         else:
-            encoding = find_encoding(file.path, Options())
-            frame = pd.read_csv(
-                file.path,
-                sep=None,
-                engine="python",
-                header=None,
-                dtype=str,
-                na_filter=False,
-                encoding=encoding,
-            )
+            text = {"dtype": str, "na_filter": False, "encoding": find_encoding(file.path)}
+            frame = pd.read_csv(file.path, sep=None, engine="python", header=None, **text)
         columns = [[clean(cell) for cell in cells] for _, cells in frame.items()]
         keyed = [[c if c in names else Path(c).stem for c in cells] for cells in columns]
         key = max(range(len(columns)), key=lambda j: len(names.intersection(keyed[j])))
@@ -70,10 +58,8 @@ def _side_file(path: Path, names: set[str], column: str | None) -> dict[str, str
         elif len(others) > 1:
             others = [cells for cells in others if named(cells[0], "label")]
         if len(others) != 1:
-            raise InputError(
-                f"Expected a column of series names and one of labels, but the first row is "
-                f"{listing(cells[0] for cells in columns)}. Choose with --label-column."
-            )
+            heads = listing(cells[0] for cells in columns)
+            raise InputError(f"Which of {heads} holds the labels? Choose with --label-column.")
         known: dict[str, str] = {}
         for name, label in zip(keyed[key], others[0], strict=True):
             if name in names and label and known.setdefault(name, label) != label:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._errors import listing
 from .._types import Array, Floats
+from ..data._checks import missing_codes, signs_are_marks
 from ..data._convert import as_panel
 from ..data._panel import Panel
 from ..data._times import show_time
@@ -22,7 +23,7 @@ _FEW_ROWS = 30
 _MANY_MISSING = 0.05
 _MANY_TIES = 0.3
 _STALE_ROWS = 10
-_SENTINELS = (-9999.0, -999.0, -999.9, -999.99, -99.99, -99999.0, 9999.0, 99999.0)
+_SPLITS = np.log([1.5, 2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 50, 100])
 
 
 class Finding(NamedTuple):
@@ -41,7 +42,7 @@ class Inspection:
     Attributes
     ----------
     panel : Panel
-        The data; ``panel.notes`` says how they were read.
+        The data; ``panel.schema`` and ``panel.notes`` say how they were read.
     table : DataFrame
         A row per series: the ``first`` and ``last`` time with a value; the ``rows`` between
         them; the ``missing`` share of those; ``ties``, the share of values (for levels, of
@@ -78,6 +79,11 @@ class Inspection:
         if self.panel.notes or self.panel.left_out:
             lines += ["", "How it was read", *(f"  {note}" for note in self.panel.notes)]
             lines += [f"  Left out {name}: {why}." for name, why in self.panel.left_out.items()]
+        if self.panel.schema is not None:
+            lines += ["", "Schema (--save-schema writes it, and --schema reads it)"]
+            for name, value in self.panel.schema.settings().items():
+                said = listing(value) if isinstance(value, tuple) else repr(value)
+                lines += [f"  {name}: {said}"] if said else []
         lines += ["", shown.rename_axis(None).to_string()]
         if len(shown) < len(self.table):
             lines.append(f"... and {len(self.table) - len(shown):,} more series (--all lists them)")
@@ -96,6 +102,7 @@ class Inspection:
             "version": 1,
             "channels": self.panel.channels,
             "shared_time": self.panel.shared_time,
+            "schema": self.panel.schema and self.panel.schema.to_dict(),
             "notes": list(self.panel.notes),
             "left_out": {str(name): why for name, why in self.panel.left_out.items()},
             "series": table.where(table.notna(), None).to_dict("records"),
@@ -110,6 +117,14 @@ def inspect(X: Any) -> Inspection:
     ----------
     X : collection of series
         For files, pass the result of `read`.
+
+    Examples
+    --------
+    >>> import copula_transport as ct, numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(3, 100))
+    >>> X[1, 7] = -999
+    >>> [(finding.kind, finding.series) for finding in ct.inspect(X).findings]
+    [('sentinel', [1])]
     """
     panel = as_panel(X)
     unusable = faults(panel)
@@ -129,6 +144,7 @@ def inspect(X: Any) -> Inspection:
     findings = [
         *_faults(panel, unusable),
         *_quality(table, alive, suspect),
+        *_odd_values(panel),
         *_across_series(panel, table),
     ]
     return Inspection(panel, table, [finding for finding in findings if finding.series])
@@ -229,21 +245,59 @@ def _quality(table: pd.DataFrame, alive: pd.Series, frozen: Array) -> Iterator[F
     )
 
 
+def _odd_values(panel: Panel) -> Iterator[Finding]:
+    for code, places in missing_codes(panel).items():
+        names = list(dict.fromkeys(panel.names[i] for i, _ in places))
+        problem = f"The value {code:g} is far from all others in {listing(names, 5)}."
+        remedy = "If it means no value, replace it with NaN, as `read` does without --as-written."
+        yield Finding("sentinel", names, problem, remedy)
+    pairs = zip(panel.names, panel.values, strict=True)
+    names = [name for name, series in pairs if any(map(signs_are_marks, series))]
+    yield Finding(
+        "signs",
+        names,
+        f"Values turn negative and back while their size runs on: {listing(names, 5)}.",
+        "If the minus is only a mark, take absolute values. If these are angles, unwrap them.",
+    )
+    splits = {
+        panel.names[i]: f"{panel.where(i, channel, row)} (times {values[row] / before:.2f})"
+        for i in range(len(panel) if panel.shared_time else 0)
+        for channel, values in enumerate(panel.values[i])
+        for row, before in _splits(values)
+    }
+    yield Finding(
+        "split",
+        list(splits),
+        f"Is it a split? The level jumps by a round ratio and stays there in "
+        f"{'; '.join(list(splits.values())[:3])}"
+        + (f"; and {len(splits) - 3} more series." if len(splits) > 3 else "."),
+        "If so, use adjusted prices. Unadjusted, each split is one extreme change.",
+    )
+
+
+def _splits(values: Floats) -> Iterator[tuple[int, float]]:
+    """Where a price moves for good by a ratio such as 2 or 1/3, and the price before."""
+    rows = np.flatnonzero(~np.isnan(values))
+    if len(rows) < 10 or (values[rows] <= 0).any():
+        return
+    logs = np.log(values[rows])
+    steps = np.diff(logs)
+    for i in np.flatnonzero(np.abs(steps[1:-2]) > 0.3) + 1:
+        # A rate near zero moves by such ratios in the ordinary way, as its neighbours show.
+        usual = np.quantile(np.abs(np.r_[steps[max(i - 20, 0) : i], steps[i + 1 : i + 21]]), 0.9)
+        lasting = np.median(logs[i + 1 : i + 6]) - np.median(logs[max(i - 4, 0) : i + 1])
+        round_ratio = np.abs(abs(steps[i]) - _SPLITS).min() < max(2 * usual, 0.02)
+        if round_ratio and 0 < 8 * usual < abs(steps[i]) and abs(lasting / steps[i] - 1) < 0.3:
+            yield int(rows[i + 1]), values[rows[i]]
+
+
 def _across_series(panel: Panel, table: pd.DataFrame) -> Iterator[Finding]:
-    marked: dict[float, list[Hashable]] = {}
     first_seen: dict[int, Hashable] = {}
     copies = {}
     for name, series in zip(panel.names, panel.values, strict=True):
-        for mark in np.unique(series[np.isin(series, _SENTINELS)]):
-            others = np.abs(series[(series != mark) & ~np.isnan(series)])
-            if 2 * others.max(initial=0) < abs(mark):
-                marked.setdefault(mark, []).append(name)
         original = first_seen.setdefault(hash(series.tobytes()), name)
         if original != name and not np.isnan(series).all():
             copies[name] = original
-    for mark, names in marked.items():
-        problem = f"The value {mark:g} is far from all others in {listing(names, 5)}."
-        yield Finding("sentinel", names, problem, f"If it means no value, pass --missing={mark:g}.")
     pairs = "; ".join(f"{str(a)!r} equals {str(b)!r}" for a, b in list(copies.items())[:5])
     yield Finding("copy", list(copies), f"Exact copies: {pairs}.", "Keep one, with --series.")
     if panel.shared_time:

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -12,25 +12,15 @@ import numpy as np
 import pandas as pd
 
 from ..._errors import InputError, LimitError
-from ...data._notes import Note
-from .._hints import named
-from .._options import Options, option
-from ..table._header import (
-    DATE,
-    HEAD_ROWS,
-    NUMBER,
-    NoTable,
-    data_start,
-    dates_across,
-    kind,
-    kinds_of,
-)
+from ...data._schema import Schema, option
+from .._part import NoTable
+from ..table._header import HEAD_ROWS, NUMBER, data_start, dates_across, from_rows, kind, kinds_of
+from ..table._hints import named
 from ..table._numbers import PLAIN, evident_decimal, is_missing
-from ..table._table import Column, Table, clean, from_rows
+from ..table._table import Column, Table, clean
 
 MAX_COLUMNS = 200_000
 _HEAD_CHARACTERS = 200_000
-_ATTEMPTS = 5
 _LONGEST_REMARK = 20
 _LONGEST_LINE = 50_000_000
 _SEPARATORS = (";", "\t", ",", "|")
@@ -39,12 +29,10 @@ _USUAL_MARKS = ("", "NA", "N/A", "NaN", "nan", "null", "NULL", "#N/A", "#N/A N/A
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-def find_encoding(path: Path, options: Options) -> str:
-    """The encoding that was given, or the one that chardet finds."""
+def find_encoding(path: Path) -> str:
+    """The encoding that chardet finds."""
     from chardet import detect
 
-    if options.encoding:
-        return options.encoding
     data = path.read_bytes()
     found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
     if found["encoding"] is None:
@@ -52,153 +40,136 @@ def find_encoding(path: Path, options: Options) -> str:
     return found["encoding"]
 
 
-def read_text(path: Path, options: Options) -> Table:
+def read_text(path: Path, schema: Schema) -> Table:
     """Read a delimited text file."""
-    encoding = find_encoding(path, options)
+    encoding = schema.encoding or find_encoding(path)
     with path.open(encoding=encoding) as stream:
         lines = _head(stream)
-    separator = "\t" if options.separator == "tab" else options.separator or _separator(lines)
-    notes = []
-    if encoding == "cp1252" and not options.encoding:
-        said = "Read the text as Western Windows (cp1252). Other code pages need --encoding."
-        notes.append(Note("encoding", said))
-    reader = _reader(lines, separator)
+    separator = "\t" if schema.separator == "tab" else schema.separator or _separator(lines)
+    schema, reader = replace(schema, separator=separator), _reader(lines, separator)
     rows, ends = [], [0]
     for row in reader:
         rows.append([clean(cell) for cell in row])
-        ends.append(reader.line_num)  # type: ignore[attr-defined]
+        ends.append(reader.line_num)
     if (width := max(map(len, rows), default=0)) > MAX_COLUMNS:
         raise LimitError(f"It has {width:,} columns; the limit is {MAX_COLUMNS:,}. Split the file.")
-    kinds = kinds_of(rows, options.missing)
-    if options.layout != "rows" and dates_across(rows, kinds) is not None:
+    kinds = kinds_of(rows, schema.missing)
+    if dates_across(rows, kinds, schema):
         with path.open(encoding=encoding) as stream:
-            table = from_rows(list(_reader(stream, separator)), options, "line")
-        table.separator, table.notes = separator, notes + table.notes
-        return table
-    start = data_start(rows, kinds, options)
-    if start == len(rows):
+            table = from_rows(list(_reader(stream, separator)), schema, "line")
+    elif (start := data_start(rows, kinds, schema)) == len(rows):
         raise NoTable("It has a header but no data.")
-    numbers = [rows[start + i][j] for i, j in np.argwhere(kinds[start:] == NUMBER)]
-    decimal = options.decimal or evident_decimal(numbers) or ("." if separator == "," else None)
-    source = _Source(path, encoding, separator, ends[start], max(map(len, rows[start:])))
-    frame = source.read(rows[:start], rows[start:], decimal, options)
-    return Table(
-        rows[:start],
-        [Column(i, cells) for i, (_, cells) in enumerate(frame.items())],
-        source.locate,
-        dated=bool((kinds[start:] == DATE).sum(axis=0).max() > (len(rows) - start) / 2),
-        decimal=decimal,
-        separator=separator,
-        notes=notes,
-    )
+    else:
+        numbers = [rows[start + i][j] for i, j in np.argwhere(kinds[start:] == NUMBER)]
+        decimal = schema.decimal or evident_decimal(numbers) or ("." if separator == "," else None)
+        width = max(map(len, rows[start:]))
+        source = _Source(path, encoding, separator, ends[start], width, width + _LONGEST_REMARK)
+        schema = replace(schema, decimal=decimal)
+        columns = source.read(*_numeric_types(rows[:start], rows[start:], schema))
+        table = Table(rows[:start], columns, source.locate, schema, in_rows=True)
+    if encoding == "cp1252" and not schema.encoding:
+        table.notes.add("encoding", "Read the text as cp1252. Other code pages need --encoding.")
+    return table
 
 
+def _numeric_types(header: list[Any], rows: list[Any], schema: Schema) -> tuple[Any, Any]:
+    """The columns that begin with plain numbers, and the settings under which pandas reads them."""
+    keyed = schema.series_column or schema.channel_column or schema.label_column
+    types, marks, longest = {}, {*_USUAL_MARKS, *schema.missing}, 0
+    for j in range(max(map(len, rows)) if schema.decimal else 0):
+        cells = [row[j] for row in rows if j < len(row)]
+        plain = [cell for cell in cells if PLAIN[schema.decimal or "."].fullmatch(cell)]
+        others = set(cells).difference(plain, schema.missing)
+        size, digits = max(map(len, plain), default=0), all(map(str.isdigit, plain))
+        # Names such as 007 and 2.50 stay as typed, so whatever may be a key is read as text.
+        key = any(j < len(row) and named(row[j], "series", "channel") for row in header)
+        repeats = 0 < len(set(plain)) <= len(plain) / 2 and (keyed or digits)
+        padded = any(cell.isdigit() and cell != "0" and cell[0] == "0" for cell in plain)
+        if key or padded or repeats or not all(map(is_missing, others)):
+            continue
+        if digits and 15 < size < 20 and not others:  # floats would round times in nanoseconds
+            types[j] = "int64"
+        elif plain or not others - {""}:
+            types[j], marks, longest = "float64", marks | others, max(longest, size)
+    settings = {"na_values": dict.fromkeys(types, sorted(marks)), "decimal": schema.decimal or "."}
+    # Before pandas 3.1 the default parser is quicker, but exact only up to 15 digits.
+    if longest > 15 and np.lib.NumpyVersion(pd.__version__) < "3.1.0":
+        settings["float_precision"] = "round_trip"
+    return types, settings
+
+
+@dataclass
 class _Source:
     """The data rows of a text file."""
 
-    def __init__(self, path: Path, encoding: str, separator: str, skip: int, width: int) -> None:
-        self.path, self.encoding, self.separator = path, encoding, separator
-        self.skip, self.width = skip, width
+    path: Path
+    encoding: str
+    separator: str
+    skip: int
+    width: int
+    widest: int
 
-    def read(
-        self, header: list[list[str]], rows: list[list[str]], decimal: str | None, options: Options
-    ) -> pd.DataFrame:
-        """Columns of plain numbers as floats, and the others as categories of text."""
-        keyed = options.series_column or options.channel_column or options.label_column
-        floats, marks, longest = [], {*_USUAL_MARKS, *options.missing}, 0
-        for j in range(self.width if decimal else 0):
-            cells = [row[j] for row in rows if j < len(row)]
-            plain = [cell for cell in cells if PLAIN[decimal or "."].fullmatch(cell)]
-            others = set(cells).difference(plain, options.missing)
-            # Names such as 007 and 2.50 stay as typed, so whatever may be a key is read as text.
-            key = any(j < len(row) and named(row[j], "series", "channel") for row in header)
-            repeats = 0 < len(set(plain)) <= len(plain) / 2
-            padded = any(cell.isdigit() and cell != str(int(cell[:15])) for cell in plain)
-            if key or padded or (repeats and (keyed or all(map(str.isdigit, plain)))):
-                continue
-            if all(map(is_missing, others)) and (plain or not others - {""}):
-                floats.append(j)
-                marks |= others
-                longest = max(longest, max(map(len, plain), default=0))
-        settings = {
-            "na_values": dict.fromkeys(floats, sorted(marks)),
-            "decimal": decimal or ".",
-        }
-        # Before pandas 3.1 the default parser is quicker, but exact only up to 15 digits.
-        if longest > 15 and np.lib.NumpyVersion(pd.__version__) < "3.1.0":
-            settings["float_precision"] = "round_trip"
-        for _ in range(_ATTEMPTS):
-            try:
-                return self._parse(floats, settings)
-            except pd.errors.ParserError as error:
-                self._widen(error)
-            except UnicodeError:
+    def read(self, types: dict[int, str], settings: dict[str, Any]) -> list[Column]:
+        """The columns with these types, and the others as categories of text."""
+        try:
+            return self._parse(types, settings)
+        except pd.errors.ParserError as error:
+            if unclosed := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+                line = self.skip + int(unclosed[1]) + 1
+                raise InputError(f"A quotation mark near line {line} is never closed.") from error
+            if not (found := re.search(r"in line (\d+), saw (\d+)", str(error))):
                 raise
-            except ValueError:
-                # A later cell is no plain number. As text it can be parsed, or named in an error.
-                floats, settings = [], {}
-        raise InputError(f"Its rows have differing numbers of fields. Check {option('separator')}.")
+            if int(found[2]) > self.widest:
+                said = f"Line {self.skip + int(found[1])} has {found[2]} fields"
+                raise InputError(f"{said}. Remove it, or quote its text.") from error
+            # Make room for a longer row. Whether it is a remark or a fault is judged later.
+            return replace(self, width=int(found[2])).read(types, settings)
+        except (ValueError, OverflowError):
+            if not types:
+                raise
+            # A later cell is no plain number. As text it can be parsed, or named in an error.
+            return self.read({}, {})
 
-    def _parse(self, floats: list[int], settings: dict[str, Any]) -> pd.DataFrame:
-        # Not "category": from pandas 3.1 that reads 007 as the number 7.
-        types = dict.fromkeys(range(self.width), "object") | dict.fromkeys(floats, "float64")
+    def _parse(self, types: dict[int, str], settings: dict[str, Any]) -> list[Column]:
         with self.path.open(encoding=self.encoding) as stream:
             for _ in range(self.skip):
                 stream.readline()
             frame = pd.read_csv(
                 stream,
                 sep=r"\s+" if self.separator == " " else self.separator,
-                header=None,
                 names=range(self.width),
-                dtype=types,
+                # Not "category": from pandas 3.1 that reads 007 as the number 7.
+                dtype=dict.fromkeys(range(self.width), "object") | types,
                 keep_default_na=False,
                 skipinitialspace=True,
                 skip_blank_lines=self.width > 1,
                 **settings,
             )
-        for j in set(types).difference(floats):
+        for j in set(frame).difference(types):
             # Not astype: pandas 3 would first copy every cell into an Arrow string.
             frame[j] = pd.Categorical.from_codes(*pd.factorize(frame[j].to_numpy(), sort=True))
-        return frame
-
-    def _widen(self, error: Exception) -> None:
-        """Make room for a longer row. Whether it is a remark or a fault is judged later."""
-        if unclosed := re.search(r"EOF inside string starting at row (\d+)", str(error)):
-            line = self.skip + int(unclosed[1]) + 1
-            raise InputError(f"A quotation mark near line {line} is never closed.") from error
-        found = re.search(r"in line (\d+), saw (\d+)", str(error))
-        if found is None:
-            raise error
-        if int(found[2]) > self.width + _LONGEST_REMARK:
-            raise InputError(
-                f"Line {self.skip + int(found[1])} has {found[2]} fields, where the first rows "
-                f"have {self.width}. Remove it, or quote text that holds the separator."
-            ) from error
-        self.width = int(found[2])
+        return [Column(i, cells) for i, (_, cells) in enumerate(frame.items())]
 
     def locate(self, row: int) -> str:
         with self.path.open(encoding=self.encoding) as stream:
             reader = _reader(islice(stream, self.skip, None), self.separator)
             filled = (r for r in reader if self.width == 1 or len(r) > 1 or "".join(r).strip())
             next(islice(filled, row, None), None)
-            return f"line {self.skip + reader.line_num}"  # type: ignore[attr-defined]
+            return f"line {self.skip + reader.line_num}"
 
 
 def _head(stream: TextIO) -> list[str]:
-    lines: list[str] = []
-    size = 0
-    while len(lines) < HEAD_ROWS and (size < _HEAD_CHARACTERS or len(lines) < 30):
-        line = stream.readline(_LONGEST_LINE)
-        if not line:
-            break
-        size += len(line)
-        if size >= _LONGEST_LINE:
-            raise LimitError(f"Its first lines exceed {_LONGEST_LINE:,} characters. Split it.")
+    lines, size = list[str](), 0
+    for line in islice(iter(lambda: stream.readline(_LONGEST_LINE), ""), HEAD_ROWS):
         lines.append(line)
+        if (size := size + len(line)) >= _LONGEST_LINE:
+            raise LimitError(f"Its first lines exceed {_LONGEST_LINE:,} characters. Split it.")
+        if size > _HEAD_CHARACTERS and len(lines) >= 30:
+            break
     return lines
 
 
-def _reader(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+def _reader(lines: Iterable[str], separator: str) -> Any:
     if separator == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -212,8 +183,8 @@ def _separator(lines: list[str]) -> str:
     sample = [line[:2000] for line in lines if line.strip()][-60:]
     for separator in (*_SEPARATORS, " "):
         rows = list(_reader(sample, separator))
-        widths = Counter(len(row) > 1 for row in rows)
-        if widths[True] > widths[False] and not (separator == " " and any(scores.values())):
+        splits = 2 * sum(len(row) > 1 for row in rows) > len(rows)
+        if splits and not (separator == " " and any(scores.values())):
             cells = (cell.strip() for row in rows for cell in row)
             scores[separator] = sum(len(cell) for cell in cells if kind(cell) >= NUMBER)
     return max(scores, key=scores.__getitem__, default=",")

@@ -1,26 +1,28 @@
-"""Where the data start in rows of text, under titles, names and units."""
+"""Where the data start in rows of cells, under titles, names and units."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..._errors import InputError
 from ..._types import Array
 from ...data._collection import MIN_ROWS
-from .._hints import named
-from .._options import Options, option
+from ...data._schema import Schema, option
+from .._part import NoTable
 from ._dates import is_clock, is_date
+from ._hints import named
 from ._numbers import is_missing, is_number
+from ._table import Column, Table, clean
 
 HEAD_ROWS = 300
 EMPTY, TEXT, NUMBER, DATE = range(4)
 
-Rows = Sequence[Sequence[str]]
-
-
-class NoTable(InputError):
-    """The file or sheet holds no table of numbers, so among others it can be skipped."""
+Rows = Sequence[Sequence[Any]]
 
 
 @lru_cache(maxsize=4096)
@@ -41,14 +43,20 @@ def kinds_of(rows: Rows, missing: Sequence[str] = ()) -> Array:
     return kinds
 
 
-def data_start(rows: Rows, kinds: Array, options: Options) -> int:
+def spread(row: Sequence[str]) -> list[str]:
+    """A row with each name repeated over the blanks after it, which a merged cell leaves."""
+    last = ""
+    return [last := cell or last for cell in row]
+
+
+def data_start(rows: Rows, kinds: Array, schema: Schema) -> int:
     """The position of the first row of data among the first rows of a table."""
     lively = np.asarray((kinds >= NUMBER).any(axis=1))
     if not lively.any():
         raise NoTable("It holds no rows of numbers.")
-    if options.header_row == 0:
+    if schema.header_row == 0:
         return 0
-    below = options.header_row or 0
+    below = schema.header_row or 0
     lively[:below] = False
     if not lively.any():
         raise InputError(f"There are no numbers below row {below}. Check {option('header_row')}.")
@@ -62,10 +70,14 @@ def data_start(rows: Rows, kinds: Array, options: Options) -> int:
         body = (kinds[:, dated] == DATE).any(axis=1)
         sure = body & (numbers > 0)
     else:
+        # Under a row of names, a row with any number is data, so that its text gets reported.
+        body = (numbers > 0) & ((texts == 0) | (np.cumsum(texts == numeric.sum()) > 0))
         sure = (numbers > 0) & (texts == 0)
-        # Below a row of names, a row with any number is data, so that its text gets reported.
-        below_names = np.cumsum(texts == numeric.sum()) > 0
-        body = sure | ((numbers > 0) & below_names)
+        # A few numbers above a row of names, such as a sampling rate, are metadata.
+        for i in np.flatnonzero((2 * texts > numeric.sum()) & (numbers == 0)).tolist():
+            few = (2 * numbers[:i] > numeric.sum()).sum() < min(MIN_ROWS, sure[i:].sum())
+            if few and len(set(rows[i]) - {""}) > 1 and texts[i] > 1 and rows[i] not in rows[:i]:
+                body[:i] = sure[:i] = False
     blank = (kinds == EMPTY).all(axis=1)
     sure = (sure if sure[below:].any() else body | (numbers > texts)) & lively
     if not sure.any():
@@ -74,19 +86,14 @@ def data_start(rows: Rows, kinds: Array, options: Options) -> int:
     if not dated.any() and not below and _numbers_are_names(rows, kinds, start, numeric):
         return start + 1
     for above in range(start - 1, below - 1, -1):
-        if body[above] or (not dated.any() and blank[above] and _marked(rows[above])):
+        # A row without values that was written out, as separators or marks like NaN, is data.
+        written = blank[above] and (len(rows[above]) > 1 or any(rows[above]))
+        if body[above] or (written and not dated.any()):
             start = above
         elif not blank[above]:
             break
     # Undated rows at the very top that hold any text are names, such as "t,1,2,5".
-    if not dated.any() and not below and blank[:start].all() and texts[start]:
-        return start + 1
-    return start
-
-
-def _marked(row: Sequence[str]) -> bool:
-    """Whether a row without values was written out as data: separators, or marks like NaN."""
-    return len(row) > 1 or any(row)
+    return start + bool(not dated.any() and not below and blank[:start].all() and texts[start])
 
 
 def _numbers_are_names(rows: Rows, kinds: Array, start: int, numeric: Array) -> bool:
@@ -105,16 +112,55 @@ def _numbers_are_names(rows: Rows, kinds: Array, start: int, numeric: Array) -> 
     return cells == [str(i) for i in range(len(cells))] or (fractional and len(cells) > 2)
 
 
-def dates_across(rows: Rows, kinds: Array) -> int | None:
-    """The row that holds the dates, if time runs across the columns."""
-    if ((kinds == DATE).sum(axis=0) > max((kinds >= NUMBER).any(axis=1).sum() / 2, 1)).any():
-        return None
-    for position, row in enumerate(rows):
+def dates_across(rows: Rows, kinds: Array, schema: Schema) -> tuple[int, list[str]] | None:
+    """The position of the row of dates and those dates, if time runs across the columns."""
+    down = (kinds == DATE).sum(axis=0) > max((kinds >= NUMBER).any(axis=1).sum() / 2, 1)
+    for position, row in enumerate([] if down.any() or schema.layout == "rows" else rows):
         numbers = [cell for cell in row if kind(cell) == NUMBER]
         if (kinds[position] == DATE).sum() >= max(MIN_ROWS, len(numbers)):
-            return position
+            return position, list(row)
+        years = [int(cell) for cell in numbers if re.fullmatch(r"(1[7-9]|2[01])\d\d", cell)]
+        # Each year stands beside its months or quarters, perhaps only beside the first.
+        for other in (position - 1, position + 1) if 0 < len(years) == len(numbers) else ():
+            parts = rows[other] if 0 <= other < len(rows) else []
+            pairs = zip(spread([*row, *[""] * len(parts)]), parts, strict=False)
+            dates = [f"{y}-{c}" if is_date(f"{y}-{c}") else c for y, c in pairs]
+            if sum(map(is_date, dates)) >= max(MIN_ROWS, len(set(years)) + 1, len(parts) - 3):
+                return max(position, other), dates
         if len(numbers) >= MIN_ROWS:
-            years = [str(year) for year in range(1700, 2200)]
-            first = years.index(numbers[0]) if numbers[0] in years else len(years)
-            return position if numbers == years[first : first + len(numbers)] else None
+            counting = len(years) == len(numbers) and (np.diff(years) == 1).all()
+            return (position, list(row)) if counting else None
     return None
+
+
+def from_rows(rows: Rows, schema: Schema, unit: str = "row") -> Table:
+    """A table from all its cells, which are text or, from a workbook, numbers and dates."""
+    head = [[clean(cell) for cell in row] for row in rows[:HEAD_ROWS]]
+    kinds = kinds_of(head, schema.missing)
+    if unit != "column" and (across := dates_across(head, kinds, schema)):
+        position, dates = across
+        full = [row for row in rows[position + 1 :] if sum(cell != "" for cell in row) > 1]
+        padded = [[*row, *[""] * len(dates)][: len(dates)] for row in [dates, *full]]
+        table = from_rows([*zip(*padded, strict=True)], replace(schema, header_row=None), "column")
+        table.header = [["date", *row[1:]] for row in table.header]
+        table.notes.add("layout", "The dates run across, so each row was read as a column.")
+        if skipped := sum(any(row) for row in rows) - len(padded):
+            table.notes.add("skipped", f"Skipped {skipped} rows of titles or remarks.")
+        return table
+    start = data_start(head, kinds, schema)
+    numbers = [i for i in range(start, len(rows)) if any(cell != "" for cell in rows[i])]
+    frame = pd.DataFrame([rows[i] for i in numbers], dtype=object)
+    columns = [Column(i, _typed(cells)) for i, (_, cells) in enumerate(frame.items())]
+    if any(isinstance(c, float) and c % 1 for row in rows[start:HEAD_ROWS] for c in row):
+        schema = replace(schema, decimal=schema.decimal or ".")
+    for row, cells in zip(head[:start], rows, strict=False):
+        # Formulas leave noise in numeric names, such as 4.9999998 for five years.
+        row[:] = [f"{c:.6g}" if isinstance(c, float) and abs(c) < 1e5 else clean(c) for c in cells]
+    table = Table(head[:start], columns, lambda row: f"{unit} {numbers[row] + 1}", schema)
+    return replace(table, in_rows=unit == "row")
+
+
+def _typed(cells: pd.Series) -> pd.Series:
+    filled = cells.where(cells != "")
+    numeric = pd.api.types.infer_dtype(filled) in ("floating", "integer", "mixed-integer-float")
+    return filled.astype(float) if numeric else filled

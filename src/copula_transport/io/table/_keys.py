@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..._errors import InputError, listing
+from ..._errors import InputError
 from ..._types import Array
-from .._hints import like_channels, named
-from .._options import option
+from ...data._schema import option
+from ._hints import like_channels, named
 from ._pivot import compress
-from ._table import Column
-from ._times import Axis
+from ._table import Axis, Column, Table
 
 JOINER = " / "
 
@@ -42,9 +41,47 @@ def count_distinct(columns: list[Column], axis: Axis) -> int:
     return len(compress(codes * size + axis.codes, len(names) * size)[0])
 
 
-def infer_keys(
-    candidates: list[Column], given: Keys, axis: Axis | None, rows: int, long: str
-) -> Keys:
+def find_keys(table: Table, columns: list[Column]) -> Keys:
+    """The key columns; none for a wide table."""
+    schema, axis, rows = table.schema, table.axis, len(table)
+    given = Keys(*(table.find(c, columns) for c in (schema.series_column, schema.channel_column)))
+    settled = schema.series_column == schema.channel_column == ()
+    if settled or (schema.layout == "wide" and not any(given)):
+        return given
+    values = table.find(schema.value_column, columns) if schema.value_column != ("*",) else []
+    columns = [column for column in columns if column not in values and not column.empty.all()]
+    repeats = axis is not None and len(axis.times) <= 0.75 * rows
+    numeric = dict.fromkeys(filter(table.holds_numbers, columns))
+    several = len(numeric) + len(values) > 1
+    candidates = [c for c in columns if c not in numeric or (several and _names(c, repeats))]
+    likely = any(column.name.casefold() == "value" for column in numeric)
+    long = "given" if schema.layout == "long" else "likely" if likely else ""
+    keys = _fewest(candidates, given, axis, rows, long)
+    used = [*keys.series, *keys.channels]
+    # Numbers under an unfamiliar name are a key only if nothing else tells the rows apart.
+    spare = [c for c in numeric if repeats and c not in candidates and c not in used]
+    if axis and spare and len(spare + values) > 1 and count_distinct(used, axis) <= 0.75 * rows:
+        for column in (c for c in spare if not named(c.name, "tally", "clock")):
+            few = len(column.coded[1]) <= min(rows / 5, 20 * rows / len(axis.times))
+            if few and rows == count_distinct([*used, column], axis):
+                if named(column.name, "counter") and np.diff(column.coded[0]).all():
+                    raise _doubt(column, "count the samples of each time", "--time-column none")
+                return _fewest([*used, column], given, axis, rows, long)
+    if schema.layout == "long" and not used:
+        raise InputError(f"No column names the series. Choose one with {option('series_column')}.")
+    return keys
+
+
+def _names(column: Column, times_repeat: bool) -> bool:
+    """Whether a column of numbers names things. CASE and KEY are also tickers with prices."""
+    if not named(column.name, "series", "channel"):
+        return False
+    codes, distinct = column.coded
+    in_runs = np.count_nonzero(np.diff(codes)) < len(distinct) <= len(codes) / 5
+    return times_repeat or (bool(in_runs) and not any("." in text for text in column.texts))
+
+
+def _fewest(candidates: list[Column], given: Keys, axis: Axis | None, rows: int, long: str) -> Keys:
     """Complete the given keys with the fewest candidates that tell the rows apart.
 
     ``long`` is "given" or "likely" if there is a reason to expect keys though no time recurs.
@@ -64,34 +101,29 @@ def infer_keys(
         if len(others) == 1 and (long == "given" or _role(others[0])):
             return Keys([], others)
         if others and long == "likely":
-            raise InputError(
-                f"Column {others[0].title} may name the series, or be a remark on one series. "
-                f"Pass {option('series_column', others[0].name)} or --layout wide."
-            )
+            raise _doubt(others[0], "be a remark on one series", "--layout wide")
     if axis is not None and others:
         most = count_distinct([*fixed, *lead, *others], axis)
         for column in sorted(others, key=lambda c: (_role(c) is not None, -free.index(c))):
             rest = [c for c in others if c is not column]
             if count_distinct([*fixed, *lead, *rest], axis) == most:
                 others = rest
-    series = [*given.series, *lead]
-    channels = list(given.channels)
+    series, channels = [*given.series, *lead], list(given.channels)
     if given.series:
         return Keys(series, channels + others)
     series += [c for c in others if _role(c) == "series" or given.channels]
     channels += [c for c in others if _role(c) == "channel" and c not in series]
     unknown = [c for c in others if c not in series and c not in channels]
     if len(unknown) > 1 and not channels:
-        raise InputError(
-            f"Columns {listing(c.name for c in unknown)} could each name the series or the "
-            f"channels. Say which, as in {option('series_column', unknown[0].name)}."
-        )
+        raise _doubt(unknown[0], "the channels", f"--channel-column {unknown[0].heading!r}")
     return Keys(series + unknown, channels) if channels else Keys(series, unknown)
 
 
+def _doubt(column: Column, meaning: str, remedy: str) -> InputError:
+    said = f"Pass {option('series_column', column.heading)}, or else {remedy}"
+    return InputError(f"Column {column.title} may name the series, or {meaning}. {said}.")
+
+
 def _role(column: Column) -> str | None:
-    if named(column.name, "series"):
-        return "series"
-    if named(column.name, "channel") or like_channels(column.texts[:100]):
-        return "channel"
-    return None
+    channel = named(column.name, "channel") or like_channels(column.texts[:100])
+    return "series" if named(column.name, "series") else "channel" if channel else None

@@ -9,11 +9,11 @@ import numpy as np
 
 from ..._errors import InputError
 from ..._types import Array, Floats
-from .._options import option
+from ...data._schema import option
 
 _MISSING = re.compile(
     r"[-.?:*_\u2010-\u2015\u2212]*|n[./]?a\.?|n[./]?d\.?|n\.?c\.?|-?nan|nat|null|none|nil|<na>"
-    r"|missing|\\n|#(n/a|nv|value|wert|div/0|ref|num|name|null)\b.*|\$\$er:.*",
+    r"|missing|\\n|#(n/a|nv|value|wert|div/0|ref|num|name|null|error|spill|calc)\b.*|\$\$er:.*",
     re.IGNORECASE,
 )
 _SIGN = r"[-+\u2212\u2013]"
@@ -43,9 +43,8 @@ def is_missing(text: str) -> bool:
 
 
 def _match(text: str) -> re.Match[str] | None:
-    if len(text) > _LONGEST:
-        return None
-    return _NUMBER.fullmatch(text if text.isascii() else unicodedata.normalize("NFKC", text))
+    text = text if text.isascii() else unicodedata.normalize("NFKC", text)
+    return _NUMBER.fullmatch(text) if len(text) <= _LONGEST else None
 
 
 def _digits(match: re.Match[str]) -> str:
@@ -56,11 +55,9 @@ def to_number(text: str, decimal: str) -> float | None:
     """The value of the text under this decimal mark, or None if it is no number."""
     if PLAIN[decimal].fullmatch(text[:_LONGEST]) and len(text) <= _LONGEST:
         return float(text.replace(",", "."))
-    match = _match(text)
-    if match is None:
+    if (match := _match(text)) is None:
         return float(text) if text.isascii() and _INFINITY.fullmatch(text) else None
-    digits = _digits(match)
-    if not _DIGITS[decimal].fullmatch(digits):
+    if not _DIGITS[decimal].fullmatch(digits := _digits(match)):
         return None
     plain = digits.replace("," if decimal == "." else ".", "").replace(",", ".")
     signs = {match["sign"], match["inner"], match["open"], match["trailing"]} - {None, "+"}
@@ -79,14 +76,11 @@ def to_numbers(texts: Sequence[str], decimal: str, missing: Sequence[str]) -> tu
     if decimal == "." and not missing and re.fullmatch(r"[-+.0-9e]*", "".join(texts)):
         with suppress(ValueError):
             return np.array([text or "nan" for text in texts], float), bad
-    for position, text in enumerate(texts):
-        if text in missing:
-            continue
-        value = to_number(text, decimal)
-        if value is not None:
-            values[position] = value
+    for i, text in enumerate(texts):
+        if text not in missing and (value := to_number(text, decimal)) is not None:
+            values[i] = value
         else:
-            bad[position] = not is_missing(text)
+            bad[i] = text not in missing and not is_missing(text)
     return values, bad
 
 
@@ -100,10 +94,10 @@ def evident_decimal(texts: Iterable[str]) -> str | None:
     return "." if lead > 0 else "," if lead < 0 else None
 
 
-def choose_decimal(texts: Sequence[str], separator: str | None) -> str:
-    """The decimal mark of a table. Numbers like 1,234 alone are settled by the separator."""
+def choose_decimal(texts: Sequence[str], separator: str | None) -> str | None:
+    """The decimal mark, if any is written. Numbers like 1,234 are settled by the separator."""
     marked = [text for text in texts if "." in text or "," in text]
-    if mark := evident_decimal(marked) if marked else ".":
+    if (mark := evident_decimal(marked)) or not marked:
         return mark
     digits = [_digits(match) for match in map(_match, texts) if match]
     doubtful = next((text for text in digits if not text.isdigit()), None)

@@ -1,6 +1,5 @@
 """Rows that each carry a series, a time and a channel, to one array per series."""
 
-from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,9 +8,11 @@ import pandas as pd
 from ..._errors import InputError
 from ..._types import Array, Floats
 from ...data._collection import check_cells
-from ...data._notes import Note
-from .._options import option
-from ._times import Axis
+from ...data._schema import option
+from ...data._times import show_time
+from ._table import Axis, Table
+
+Pivoted = tuple[list[Floats], list[pd.Index]]
 
 
 def compress(codes: Array, size: int) -> tuple[Array, Array]:
@@ -25,15 +26,7 @@ def compress(codes: Array, size: int) -> tuple[Array, Array]:
     return np.flatnonzero(seen), (np.cumsum(seen) - 1)[codes]
 
 
-def pivot(
-    series: Array,
-    channel: Array,
-    axis: Axis,
-    columns: Sequence[Floats],
-    duplicates: str,
-    describe: Callable[[int], str],
-    notes: list[Note],
-) -> tuple[list[Floats], list[pd.Index]]:
+def pivot(series: Array, channel: Array, axis: Axis, columns: list[Array], table: Table) -> Pivoted:
     """Each series' values and own times. Every channel code spreads into all the columns."""
     n_series, n_channels, n_times = int(series.max()) + 1, int(channel.max()) + 1, len(axis.times)
     slots, slot = compress(series * n_times + axis.codes, n_series * n_times)
@@ -43,11 +36,11 @@ def pivot(
     seen[cell] = True
     keep: Array | slice = slice(None)
     if np.count_nonzero(seen) < len(cell):
-        keep = _settle(cell, duplicates, describe, notes)
-    table = np.full((len(columns), len(seen)), np.nan)
-    for row, values in zip(table, columns, strict=True):
+        keep = _without_repeats(cell, axis, columns, table)
+    flat = np.full((len(columns), len(seen)), np.nan)
+    for row, values in zip(flat, columns, strict=True):
         row[cell[keep]] = values[keep]
-    cube = table.reshape(len(columns), n_channels, -1).swapaxes(0, 1)
+    cube = flat.reshape(len(columns), n_channels, -1).swapaxes(0, 1)
     bounds = np.searchsorted(slots, np.arange(n_series + 1) * n_times)
     arrays, times = [], []
     for i, (low, high) in enumerate(pairwise(bounds)):
@@ -57,21 +50,22 @@ def pivot(
     return arrays, times
 
 
-def _settle(
-    cell: Array, duplicates: str, describe: Callable[[int], str], notes: list[Note]
-) -> Array:
-    extra = pd.Index(cell).duplicated(keep="last" if duplicates == "last" else "first")
-    if duplicates != "error":
-        notes.append(
-            Note(
-                "repeats",
-                f"Dropped {extra.sum():,} repeated rows, keeping the {duplicates} of each.",
-            )
-        )
+def _without_repeats(cell: Array, axis: Axis, columns: list[Floats], table: Table) -> Array:
+    keep = table.schema.duplicates
+    extra = pd.Index(cell).duplicated(keep="last" if keep == "last" else "first")
+    if keep != "error":
+        table.notes.add("repeats", f"Dropped {extra.sum():,} repeated rows, keeping the {keep}.")
         return ~extra
-    examples = "; ".join(describe(int(row)) for row in np.flatnonzero(extra)[:3])
+    keys = table.find([*(table.schema.series_column or ()), *(table.schema.channel_column or ())])
+    rows = np.flatnonzero(extra)[:3].tolist()
+    cells = {i: [show_time(axis.times[axis.codes[i]]), *(k.text(i) for k in keys)] for i in rows}
+    examples = "; ".join(f"{table.locate(i)} ({', '.join(own)})" for i, own in cells.items())
+    # Keeping one of each suits copies and a few corrections. Otherwise it would lose the data.
+    lost = extra.sum() - pd.DataFrame(dict(enumerate([cell, *columns]))).duplicated().sum()
+    one = f"one of each with {option('duplicates', 'last')}"
+    every = "every row, in the order of the file, with --time-column none"
+    remedy = every if lost > max(len(cell) / 10, 1) else f"{one}, or {every}" if lost else one
     raise InputError(
-        f"{extra.sum():,} rows repeat an earlier one: {examples}. Remove them, keep one of each "
-        f"with {option('duplicates', 'last')}, or name the column that tells them apart with "
-        "--series-column or --channel-column."
+        f"{extra.sum():,} rows repeat the time of an earlier one: {examples}. Name the column that "
+        f"tells them apart with --series-column or --channel-column, or keep {remedy}."
     )

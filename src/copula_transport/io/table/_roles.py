@@ -1,118 +1,161 @@
-"""Which columns are keys, which are values, and which are skipped."""
+"""Which columns are values, and which only look it: clocks, counters, classes and constants."""
+
+from contextlib import suppress
 
 import numpy as np
+import pandas as pd
 
 from ..._errors import InputError, listing
-from ..._types import Array
-from ...data._names import pick
-from ...data._notes import Note
-from .._hints import named
-from .._options import Names, Options, option
-from ._header import NoTable
-from ._keys import Keys, count_distinct, infer_keys, joint_codes
-from ._table import Column, Table
-from ._times import Axis
-from ._values import holds_numbers
+from ..._types import Array, Floats
+from ...data._collection import MIN_ROWS
+from .._part import NoTable
+from ._dates import numbers_as_dates
+from ._hints import named
+from ._keys import Keys, joint_codes
+from ._names import has_failed
+from ._table import Axis, Column, Table
+
+_TIMES = ("date", "time", "clock", "counter", "tally")
+_EMPTY, _FAILED = "empty", "an error in place of data"
+_KEEP = " (--value-column keeps it)"
+_SAMPLE = 2_000
 
 
-def chosen(names: Names, columns: list[Column]) -> list[Column]:
-    """The columns that an option names."""
-    if names is None:
-        return []
-    known = [column.name or str(column.position + 1) for column in columns]
-    return [columns[i] for i in pick(names, known, "column")]
-
-
-def find_keys(columns: list[Column], axis: Axis | None, options: Options) -> Keys:
-    """The key columns; none for a wide table."""
-    given = Keys(chosen(options.series_column, columns), chosen(options.channel_column, columns))
-    if options.layout == "wide" and not any(given):
-        return given
-    values = chosen(options.value_column, columns)
-    columns = [column for column in columns if column not in values and not column.empty.all()]
-    rows = len(columns[0].cells) if columns else 0
-    repeats = axis is not None and len(axis.times) <= 0.75 * rows
-    numeric = [column for column in columns if holds_numbers(column, options)]
-    candidates = list(set(columns).difference(numeric))
-    candidates += [
-        c for c in numeric if _numeric_key(c, repeats) and len(numeric) + len(values) > 1
-    ]
-    likely = any(column.name.casefold() == "value" for column in numeric)
-    long = "given" if options.layout == "long" else "likely" if likely else ""
-    keys = infer_keys(sorted(candidates, key=lambda c: c.position), given, axis, rows, long)
-    if axis is not None and repeats and len(numeric) + len(values) > 1:
-        used = [*keys.series, *keys.channels]
-        # Numbers under an unfamiliar name are a key only if nothing else tells the rows apart.
-        spare = [c for c in numeric if c not in candidates and c not in used]
-        if len(spare) + len(values) > 1 and count_distinct(used, axis) <= 0.75 * rows:
-            for column in spare:
-                if 5 * len(column.coded[1]) <= rows == count_distinct([*used, column], axis):
-                    return infer_keys([*used, column], given, axis, rows, long)
-    if options.layout == "long" and not any(keys):
-        raise InputError(f"No column names the series. Choose one with {option('series_column')}.")
-    return keys
-
-
-def _numeric_key(column: Column, times_repeat: bool) -> bool:
-    """Whether a column of numbers names things. CASE and KEY are also tickers with prices."""
-    if not named(column.name, "series", "channel"):
-        return False
-    codes, distinct = column.coded
-    in_runs = np.count_nonzero(np.diff(codes)) < len(distinct) <= len(codes) / 5
-    return times_repeat or (bool(in_runs) and not any("." in text for text in column.texts))
-
-
-def value_columns(spare: list[Column], keys: Keys, table: Table, options: Options) -> list[Column]:
-    """The columns of measurements. The others are noted, each with the reason."""
-    if options.value_column is not None:
-        return chosen(options.value_column, spare)
-    reasons: dict[str, list[Column]] = {}
-    several = any(keys) and len(spare) > 1
-    owner = joint_codes(keys.series, len(spare[0].cells))[0] if several else None
-    named_ones = any(column.name for column in table.columns)
-    for column in spare:
-        if column.empty.all() and (any(keys) or not column.name or named(column.name, "remark")):
-            reason = "empty"
-        elif not holds_numbers(column, options):
-            reason = "not numbers (--series-column makes a column name the series)"
-        elif named_ones and _is_index(column):
-            reason = "row numbers"
-        elif named(column.name, "label") and len(spare) > 1 and len(column.coded[1]) < 100:
-            reason = "classes, not measurements (--value-column keeps it)"
-        elif owner is not None and _constant_within(column, owner):
-            reason = "constant within each series"
-        else:
-            reason = ""
-        reasons.setdefault(reason, []).append(column)
-    values = reasons.pop("", [])
-    plain = [column for column in values if named(column.name, "value")]
-    if keys.channels and len(plain) == 1 and len(values) > 1:
-        reasons["not the value (see --value-column)"] = [c for c in values if c not in plain]
-        values = plain
-    for reason, columns in reasons.items():
-        titles = ", ".join(column.title for column in columns[:8])
-        more = f" and {len(columns) - 8} more" if len(columns) > 8 else ""
-        table.notes.append(Note("skipped", f"Skipped column {titles}{more}: {reason}."))
-    if not values or all(column.empty.all() for column in values):
+def value_columns(table: Table, spare: list[Column], keys: Keys) -> list[Column]:
+    """The columns of measurements. The others enter the schema, and are noted with the reason."""
+    given = table.schema.value_column
+    if given is None or given == ("*",):
+        reasons = {column: _unreadable(table, column, keys) for column in spare}
+    else:
+        wanted = set(table.find(given, spare))
+        reasons = {c: "" if c in wanted else "not among the value columns" for c in spare}
+    if given is None:
+        reasons |= _doubts(table, [column for column in spare if not reasons[column]], keys)
+    for reason in dict.fromkeys(filter(None, reasons.values())):
+        columns = [column for column in spare if reasons[column] == reason]
+        titles = [c.title + f" ({c.text(0)[:60]!r})" * (reason == _FAILED) for c in columns[:99]]
+        more = f" and {len(columns) - 99} more" if len(columns) > 99 else ""
+        table.notes.add("skipped", f"Skipped column {', '.join(titles)}{more}: {reason}.")
+    values = [column for column in spare if not reasons[column]]
+    if all(column.empty.all() for column in values):
         raise NoTable(f"None of its columns ({listing(c.name for c in table.columns)}) has values.")
-    return values
+    # What is empty or has failed today may hold data tomorrow.
+    lasting = [column for column in spare if reasons[column] not in ("", _EMPTY, _FAILED)]
+    table.settle(skip_column=[*skipped_columns(table), *lasting])
+    return values if given in (None, ("*",)) else table.find(given, spare)
+
+
+def skipped_columns(table: Table) -> list[Column]:
+    """The columns to skip. One that this file lacks needs no skipping."""
+    found: list[Column] = []
+    for name in table.schema.skip_column or ():
+        with suppress(InputError):
+            found += table.find([name])
+    return found
+
+
+def _unreadable(table: Table, column: Column, keys: Keys) -> str:
+    if has_failed(column):
+        return _FAILED
+    if column.empty.all():
+        # In a wide table, an empty series is still a series, which the jobs will name.
+        return _EMPTY * (any(keys) or not column.name or named(column.name, "remark", *_TIMES))
+    numbers = table.holds_numbers(column)
+    return "" if numbers else "not numbers (--series-column makes a column name the series)"
+
+
+def _doubts(table: Table, columns: list[Column], keys: Keys) -> dict[Column, str]:
+    """Why some columns of numbers are no measurements. A table always keeps one."""
+    if len(columns) < 2 or table.schema.layout == "rows":
+        return {c: "row numbers" for c in columns[:1] if columns[1:] and _is_index(c, table)}
+    owner = joint_codes(keys.series, len(table))[0] if any(keys) else None
+    first = joint_codes([*keys.series, *keys.channels], len(table))[0] == 0
+    rows = np.flatnonzero(first)[:_SAMPLE]
+    reasons = {}
+    for column in columns:
+        if _is_index(column, table):
+            reasons[column] = "row numbers"
+        elif named(column.name, "label") and len(column.coded[1]) < 100:
+            reasons[column] = "classes, not measurements" + _KEEP
+        elif owner is not None and _constant_within(column, owner):
+            reasons[column] = "constant within each series"
+    rest = [column for column in columns if column not in reasons]
+    clocks = [c for c in rest if _is_clock(c.name, table.floats(c, rows), table.axis, rows)]
+    if len(clocks) == len(rest):
+        clocks = [column for column in clocks[:-1] if named(column.name, *_TIMES)]
+    reasons |= dict.fromkeys(clocks, "a clock or a counter" + _KEEP)
+    plain = [column for column in rest if named(column.name, "value") and column not in clocks]
+    if keys.channels and len(plain) == 1:
+        return dict.fromkeys(set(rest) - set(plain), "not the value" + _KEEP) | reasons
+    return reasons
+
+
+def _is_clock(name: str, values: Floats, axis: Axis | None, rows: Array) -> bool:
+    """Whether one series' values only count its rows or keep its time.
+
+    A running total also rises, so without a telling name the steps must be exact.
+    """
+    rows, values = rows[np.isfinite(values)], values[np.isfinite(values)]
+    steps = np.diff(values)
+    if len(steps) > 9 and 0.1 < (steps < 0).mean() < 0.9 and not named(name, *_TIMES):
+        return False
+    whole = bool((values % 1 == 0).all())
+    moves, timely = steps[steps != 0], named(name, "date", "time", "clock")
+    hinted = timely or named(name, "counter", "tally")
+    if len(values) < (MIN_ROWS if hinted else 20):
+        return False
+    if len(moves) < 4:
+        return hinted and whole and bool((np.abs(moves) == 1).all())
+    usual = np.sort(moves)[len(moves) // 2]
+    regular = np.isclose(steps, usual, rtol=1e-3 * timely, atol=0)
+    if hinted:  # It may rest between ticks, and start again from its lowest value.
+        regular = (regular | (values[1:] == values.min()))[steps != 0]
+    if (whole or timely) and regular.mean() >= (0.8 if hinted else 0.97):
+        return True
+    if (moves * usual < 0).any() or axis is None:
+        return timely and bool((moves * usual > 0).all())
+    dates = numbers_as_dates(pd.Index(values), "1899-12-30")
+    own = _elapsed(dates[0] if dates else pd.Index(values))
+    elapsed = _elapsed(axis.times[axis.codes[rows]])
+    slope = own[-1] / (elapsed[-1] or np.inf)
+    in_unit = axis.times.dtype.kind != "i" and np.isclose(slope, [1, 1e3, 1e6, 1e9], 0.01).any()
+    return bool((timely or in_unit) and np.ptp(own - slope * elapsed) < 0.03 * np.ptp(own))
+
+
+def _elapsed(times: pd.Index) -> Floats:
+    since = times - times[0]
+    return np.asarray(since.total_seconds() if since.dtype.kind == "m" else since, float)
 
 
 def _constant_within(column: Column, owner: Array) -> bool:
-    cells = (
-        column.cells.to_numpy(float, na_value=np.nan) if column.typed == "f" else column.coded[0]
-    )
+    cells = column.numbers if column.typed == "f" else column.coded[0]
     last = np.empty(owner.max() + 1)
     last[owner] = cells
     return np.array_equal(cells, last[owner], equal_nan=True)
 
 
-def _is_index(column: Column) -> bool:
+def _is_index(column: Column, table: Table) -> bool:
     """Row numbers as pandas and R write them, perhaps of a table that was filtered or sorted."""
     unnamed = not column.name or column.name.startswith("Unnamed: ")
-    if not unnamed and not named(column.name, "counter") and column.name.lower() not in ("id", "#"):
+    hinted = unnamed or named(column.name, "counter") or column.name.lower() in ("id", "#")
+    if table.names_row is None or not hinted or not all(text.isdigit() for text in column.texts):
         return False
-    if not all(text.isdigit() for text in column.texts):
-        return False
-    counting = column.texts == [str(int(column.texts[0]) + i) for i in range(len(column.cells))]
+    counting = column.texts == [str(int(column.texts[0]) + i) for i in range(len(table))]
     return counting or (unnamed and column.position == 0)
+
+
+def class_column(table: Table, columns: list[Column]) -> list[Column]:
+    """The first or last column of a row per series, if it holds classes and not a sample."""
+    middle = columns[1:-1][:: max(len(columns) // 5, 1)]
+    for column in [columns[0], columns[-1]] if middle else []:
+        count = len(column.coded[1])
+        constant = count < 2 and (table.schema.layout != "rows" or column.texts == ["0"])
+        if constant or column.empty.any() or _is_index(column, table):
+            continue
+        whole = not (table.floats(column) % 1).any()
+        fractions = all(np.nansum(table.floats(each) % 1) for each in middle)
+        few = 2 * count <= min(len(each.coded[1]) for each in middle)
+        words = named(column.name, "label") or not table.holds_numbers(column)
+        if words or (whole and (fractions or (few and count > 1))):
+            return [column]
+    return []

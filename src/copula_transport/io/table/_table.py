@@ -2,19 +2,23 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from itertools import chain, filterfalse, islice
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..._types import Array
-from ...data._foreign import to_pandas_table
-from ...data._notes import Note
-from .._options import Options
-from ._header import DATE, HEAD_ROWS, data_start, dates_across, kinds_of
+from ..._types import Array, Floats
+from ...data._foreign import to_pandas_table, with_numpy_times
+from ...data._names import pick
+from ...data._schema import Names, Schema
+from .._part import Notes
+from ._numbers import is_missing, is_number, to_numbers
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff]")
 
@@ -44,6 +48,16 @@ class Column:
         return "f" if kind in "biuf" else kind if kind in "Mm" else "O"
 
     @property
+    def heading(self) -> str:
+        """The name, or else the number from 1."""
+        return self.name or str(self.position + 1)
+
+    @property
+    def place(self) -> str:
+        """The column by its position, in a schema."""
+        return f"#{self.position + 1}"
+
+    @property
     def title(self) -> str:
         """The column in a message."""
         return repr(self.name) if self.name else f"number {self.position + 1}"
@@ -53,7 +67,7 @@ class Column:
         """Each row's code, and the distinct cells in order of appearance."""
         codes, distinct = pd.factorize(self.cells, use_na_sentinel=False)
         if self.typed != "O":
-            return codes, pd.Index(distinct)
+            return codes, with_numpy_times(pd.Index(distinct))
         distinct = np.array(distinct, object)
         distinct[pd.isna(distinct)] = ""
         merged, texts = pd.factorize(np.array([clean(cell) for cell in distinct], object))
@@ -65,85 +79,103 @@ class Column:
         return [clean(cell) if cell is not pd.NA else "" for cell in self.coded[1]]
 
     @cached_property
+    def numbers(self) -> Floats:
+        """The cells of a column that is typed as numbers."""
+        return self.cells.to_numpy(dtype=float, na_value=np.nan)
+
+    @cached_property
     def empty(self) -> Array:
         """Which rows have nothing in this column."""
         if self.typed != "O":
-            return self.cells.isna().to_numpy()
-        return np.asarray(self.coded[1] == "")[self.coded[0]]
+            return np.isnan(self.numbers) if self.typed == "f" else self.cells.isna().to_numpy()
+        return self.where(lambda text: not text)
+
+    def where(self, test: Callable[[str], bool]) -> Array:
+        """Which rows have a text that passes the test."""
+        return np.array([test(text) for text in self.texts], bool)[self.coded[0]]
 
     def text(self, row: int) -> str:
         """One cell as text."""
         return "" if self.empty[row] else clean(self.cells.iloc[row]).removesuffix(" 00:00:00")
 
 
+class Axis(NamedTuple):
+    """Ascending distinct times, and each row's position among them (-1 for none)."""
+
+    times: pd.Index
+    codes: Array
+
+
 @dataclass
 class Table:
-    """Rows of names above columns of data.
+    """Rows of names above columns of data, and the schema as far as it is settled.
 
-    ``locate`` says where a row of the data is in the file. ``decimal`` is the decimal mark
-    where the format or the first rows have settled it.
+    ``locate`` says where a row of the data is in the file, ``names_row`` is the row of the
+    header that names the columns, and ``day_zero`` is where spreadsheet dates count from.
+    ``in_rows`` says that the header is made of a file's first rows, which a schema can count.
     """
 
     header: list[list[str]]
     columns: list[Column]
     locate: Callable[[int], str]
-    dated: bool = False
-    decimal: str | None = None
-    separator: str | None = None
-    notes: list[Note] = field(default_factory=list)
+    schema: Schema
+    notes: Notes = field(default_factory=Notes)
+    names_row: int | None = None
+    axis: Axis | None = None
+    in_rows: bool = False
+    day_zero: str = "1899-12-30"
+    file: Path = Path()
+    sheet: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.columns[0].cells) if self.columns else 0
+
+    def settle(self, **found: Any) -> None:
+        """Enter what was inferred in the schema; columns go by a name that is theirs alone."""
+        for role, columns in found.items():
+            if role.endswith("_column") and all(isinstance(c, Column) for c in columns):
+                taken = Counter(column.name for column in self.columns) | Counter({"": 2})
+                found[role] = [c.name if taken[c.name] < 2 else c.place for c in columns]
+        self.schema = replace(self.schema, **found)
+
+    def find(self, names: Names, among: list[Column] | None = None) -> list[Column]:
+        """The columns that an attribute of the schema names."""
+        among = [] if not names else self.columns if among is None else among
+        known = {c.place: [i] for i, c in enumerate(among)}
+        known |= {c.heading: [i] for i, c in enumerate(among)}
+        found = (known.get(n) or pick(n, [c.heading for c in among], "column") for n in names or ())
+        return [among[i] for i in dict.fromkeys(chain.from_iterable(found))]
+
+    def others(self, *groups: Iterable[Column]) -> list[Column]:
+        """The columns that are in none of the groups."""
+        used = {column.position for group in groups for column in group}
+        return [column for column in self.columns if column.position not in used]
 
     def keep_rows(self, keep: Array) -> None:
         """Drop the other rows, and still know where each one came from."""
         rows, locate = np.flatnonzero(keep), self.locate
         self.columns = [Column(c.position, c.cells.iloc[rows], c.name) for c in self.columns]
         self.locate = lambda row: locate(int(rows[row]))
+        self.axis = self.axis and Axis(self.axis.times, self.axis.codes[rows])
+
+    def holds_numbers(self, column: Column) -> bool:
+        """Whether more of the distinct cells are numbers than are text, or all are missing."""
+        if column.typed != "O":
+            return column.typed == "f"
+        texts = (t for t in column.texts[:2000] if t not in self.schema.missing)
+        numbers = [is_number(t) for t in islice(filterfalse(is_missing, texts), 200)]
+        return 2 * sum(numbers) >= len(numbers)
+
+    def floats(self, column: Column, rows: Array | slice = slice(None)) -> Floats:
+        """Some rows of a column as numbers, with NaN for whatever is not one."""
+        if column.typed == "f":
+            return column.numbers[rows]
+        codes, used = pd.factorize(column.coded[0][rows])
+        texts = [column.texts[code] for code in used]
+        return to_numbers(texts, self.schema.decimal or ".", self.schema.missing)[0][codes]
 
 
-def from_rows(rows: Sequence[Sequence[Any]], options: Options, unit: str = "row") -> Table:
-    """A table from all its cells, which are text or, from a workbook, numbers and dates."""
-    head = [[clean(cell) for cell in row] for row in rows[:HEAD_ROWS]]
-    kinds, notes = kinds_of(head, options.missing), list[Note]()
-    across = None if unit == "column" or options.layout == "rows" else dates_across(head, kinds)
-    if across is not None:
-        width = len(rows[across])
-        full = [row for row in rows[across:] if sum(cell != "" for cell in row) > 1]
-        padded = [[*row[:width], *[""] * (width - len(row))] for row in full]
-        table = from_rows(list(zip(*padded, strict=True)), options, "column")
-        table.header = [["date", *row[1:]] for row in table.header]
-        table.notes.append(
-            Note("layout", "The dates run across the columns, so each row was read as a column.")
-        )
-        if skipped := sum(any(row) for row in rows) - len(full):
-            table.notes.append(Note("skipped", f"Skipped {skipped} rows of titles or remarks."))
-        return table
-    start = data_start(head, kinds, options)
-    numbers = [i for i in range(start, len(rows)) if any(cell != "" for cell in rows[i])]
-    frame = pd.DataFrame([rows[i] for i in numbers], dtype=object)
-    columns = [Column(i, _typed(cells)) for i, (_, cells) in enumerate(frame.items())]
-    fractions = any(isinstance(c, float) and c % 1 for row in rows[start:HEAD_ROWS] for c in row)
-    header = [[_heading(cell) for cell in row] for row in rows[:start]]
-    return Table(
-        header,
-        columns,
-        lambda row: f"{unit} {numbers[row] + 1}",
-        dated=bool((kinds[start:] == DATE).sum(axis=0).max() > (len(head) - start) / 2),
-        decimal="." if fractions else None,
-        notes=notes,
-    )
-
-
-def _heading(cell: Any) -> str:
-    """Formulas leave noise in numeric names, such as 4.9999998 for five years."""
-    return f"{cell:.6g}" if isinstance(cell, float) and abs(cell) < 1e5 else clean(cell)
-
-
-def _typed(cells: pd.Series) -> pd.Series:
-    filled = cells.where(cells != "")
-    numeric = pd.api.types.infer_dtype(filled) in ("floating", "integer", "mixed-integer-float")
-    return filled.astype(float) if numeric else filled
-
-
-def from_frame(frame: Any) -> Table:
+def from_frame(frame: Any, schema: Schema) -> Table:
     """A table from a pandas or Polars frame. An index that says something becomes columns."""
     frame = to_pandas_table(frame)
     levels = frame.columns.nlevels
@@ -153,9 +185,7 @@ def from_frame(frame: Any) -> Table:
         index = [pd.Series(frame.index.get_level_values(i)) for i in range(frame.index.nlevels)]
         cells = [*index, *cells]
         labels = [*((name or "",) * levels for name in frame.index.names), *labels]
-    columns = [
-        Column(i, each.dt.to_timestamp() if isinstance(each.dtype, pd.PeriodDtype) else each)
-        for i, each in enumerate(cells)
-    ]
+    cells = [c.dt.to_timestamp() if isinstance(c.dtype, pd.PeriodDtype) else c for c in cells]
+    columns = [Column(i, each) for i, each in enumerate(cells)]
     header = [[clean(label[level]) for label in labels] for level in range(levels)]
-    return Table(header, columns, lambda row: f"row {row + 1}")
+    return Table(header, columns, lambda row: f"row {row + 1}", replace(schema, header_row=None))
