@@ -104,12 +104,6 @@ CASES = {
         [A, B],
     ),
     "a matrix": (MATRIX, "", "--as-written", [1, 2.5, 3, 2.5, 1, 4, 3, 4, 1]),
-    "a label that changes": (
-        "id,k,v\n" + rows("p,x,{a}") + rows("p,y,{b}"),
-        "--label-column k",
-        "--series-column 'id,k'",
-        [A, B],
-    ),
     "another channel": ([WIDE, WIDER], "", "--channels=a,b", [A, B, A, B]),
     "other columns": ([WIDE, WIDER], "", "--layout wide", [A, B, A, B, B]),
     "an overlap": (

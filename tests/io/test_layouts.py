@@ -246,7 +246,7 @@ def test_labels_from_a_column_a_file_or_a_mapping(write):
     for options in ({"label_column": "kind"}, {"labels": side}, {"labels": wanted}):
         assert ct.read(frame, **options).labels.to_dict() == wanted
     with pytest.raises(ct.InputError, match="changes within one series"):
-        ct.read(frame.assign(kind=range(len(frame))), label_column="kind")
+        ct.read(frame.assign(kind=range(len(frame))), group_column="kind")
 
 
 def test_a_file_per_series_in_labelled_folders(write, tmp_path):

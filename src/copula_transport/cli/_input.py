@@ -7,6 +7,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ..data._panel import Panel
 
+
+def _limit(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+_FLAG: dict[str, Any] = {"action": "store_const", "const": True}
 _SEVERAL: dict[str, Any] = {"action": "append", "metavar": "NAME"}
 _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
     "choosing and preparing the series": {
@@ -15,12 +24,13 @@ _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
         "start": ("first date (2020-01-31), time (10s) or row to keep", {"metavar": "TIME"}),
         "end": ("last date, time or row to keep", {"metavar": "TIME"}),
         "resample": (
-            "daily, weekly, monthly, quarterly, yearly, or a duration like 5min",
+            "daily, weekly, monthly, quarterly, yearly, a duration like 5min, or a rate like 100Hz",
             {"metavar": "PERIOD"},
         ),
         "aggregate": (
-            "what --resample keeps of each period (default: last)",
-            {"choices": ("last", "mean", "sum")},
+            "what --resample keeps of each period (default: auto; signals are filtered, and prices "
+            "keep their last value)",
+            {"choices": ("auto", "filter", "last", "mean", "sum")},
         ),
         "window": (
             "cut the series into windows: a number of rows, or a duration like 10s or 6M",
@@ -28,8 +38,30 @@ _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
         ),
         "step": ("distance between windows (default: their length)", {"metavar": "LENGTH"}),
         "labels": (
-            "known labels: a file of series names and labels, or the word 'folders'",
+            "known labels: a file of series names and labels, the word 'folders', or a pattern",
             {"metavar": "FILE"},
+        ),
+        "groups": (
+            "each series' subject: a column, a file, the word 'folders', or a pattern in the "
+            "names, like 'S(\\d+)' (default: from BIDS names)",
+            {"metavar": "SOURCE"},
+        ),
+    },
+    "signals": {
+        "orient": ("make three-axis sensors free of their orientation", _FLAG),
+        "band": (
+            "keep these frequencies: 1-40, 1- (above 1 Hz), delta, theta, alpha, beta or gamma",
+            {"metavar": "HZ"},
+        ),
+        "envelope": ("follow each channel's amplitude, after --band", _FLAG),
+        "epochs": (
+            "cut around each event, as in --epochs=-0.2s,0.8s; 'spans' takes its own length",
+            {"metavar": "START,END"},
+        ),
+        "events": ("the events to cut epochs at (default: all)", _SEVERAL),
+        "reject": (
+            "leave out windows in which a channel's range passes this limit, or 'auto'",
+            {"type": _limit, "metavar": "LIMIT"},
         ),
     },
     "reading files (inferred unless given; `inspect` shows what was inferred)": {
@@ -47,6 +79,7 @@ _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
         "channel_column": ("in a long table, the column that names the channel", _SEVERAL),
         "value_column": ("the columns of values to read", _SEVERAL),
         "label_column": ("the column of known labels, or 'none'", {"metavar": "NAME"}),
+        "group_column": ("the column of subjects", {"metavar": "NAME"}),
         "skip_column": ("columns to leave out", _SEVERAL),
         "split": ("what joins series and channel in names like IBM_5Y", {"metavar": "TEXT"}),
         "sheet": ("the sheets of a workbook to read", _SEVERAL),
@@ -64,10 +97,13 @@ _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
             "which of several rows for one time to keep (default: error)",
             {"choices": ("error", "first", "last")},
         ),
-        "rate": ("in EDF and BDF, the sampling rate to read", {"type": float, "metavar": "HZ"}),
+        "rate": (
+            "the sampling rate of rows without times; in EDF and BDF, the one to read",
+            {"type": float, "metavar": "HZ"},
+        ),
         "as_written": (
             "keep numbers that look like missing codes, wrong signs, totals or a matrix",
-            {"action": "store_const", "const": True},
+            _FLAG,
         ),
     },
 }

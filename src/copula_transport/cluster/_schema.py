@@ -7,7 +7,11 @@ import numpy as np
 from .._types import Array
 from ..copulas._empirical import check_bins
 from ..copulas._views import VIEWS
+from ..data._artefacts import Rejection
+from ..data._epochs import Epochs
+from ..data._filters import Band, Envelope
 from ..data._notes import Note
+from ..data._orientation import Orientation
 from ..data._panel import Panel
 from ..data._resample import Resampling
 from ..data._select import Selection
@@ -32,6 +36,11 @@ _KEYS: dict[type, dict[str, str]] = {
     Selection: {"series": "series", "channels": "channels", "start": "start", "end": "end"},
     Resampling: {"every": "every", "aggregate": "aggregate"},
     Windows: {"length": "length", "step": "step"},
+    Band: {"low": "low", "high": "high"},
+    Envelope: {},
+    Orientation: {"names": "names", "sensors": "sensors", "gravity": "gravity"},
+    Epochs: {"start": "start", "end": "end", "events": "events"},
+    Rejection: {"limit": "limit"},
     Note: {"code": "code", "text": "text", "series": "series"},
     Plan: {
         "views": "views",
@@ -62,7 +71,16 @@ _KEYS: dict[type, dict[str, str]] = {
         "merged": "merged",
     },
 }
-_STEPS: dict[str, type] = {"select": Selection, "resample": Resampling, "windows": Windows}
+_STEPS: dict[str, type] = {
+    "select": Selection,
+    "resample": Resampling,
+    "windows": Windows,
+    "band": Band,
+    "envelope": Envelope,
+    "orient": Orientation,
+    "epochs": Epochs,
+    "reject": Rejection,
+}
 
 
 class Fit(NamedTuple):
@@ -114,6 +132,7 @@ def _recipe_record(recipe: Recipe) -> Record:
         "channels": recipe.channels,
         "changes": recipe.changes,
         "holidays": recipe.holidays,
+        "rate": recipe.rate,
         "market": recipe.market and _panel_record(recipe.market),
         "notes": [*map(_record, recipe.notes)],
     }
@@ -130,6 +149,7 @@ def _recipe(record: Record) -> Recipe:
         channels=channels,
         changes=changes,
         holidays=record["holidays"],
+        rate=record.get("rate"),
         market=record["market"] and _panel(record["market"], channels),
         notes=tuple(_built(Note, note) for note in record["notes"]),
     )

@@ -12,11 +12,13 @@ from .._errors import InputError, LimitError, listing
 from .._types import Array, Floats
 from ._notes import Note
 from ._schema import Schema
-from ._times import distinct_times, show_time
+from ._times import distinct_times, rate_of, show_time
 
 MIN_ROWS = 5
 MAX_CHANNELS = 2_000
 MAX_CELLS = 1_000_000_000
+# Clocks drift, so rates this close count as one.
+SAME_RATE = 0.01
 
 C = TypeVar("C", bound="Collection")
 
@@ -46,6 +48,8 @@ class Collection:
     left_out: dict[Hashable, str] = field(default_factory=dict)
     steps: tuple[Step, ...] = ()
     schema: Schema | None = None
+    groups: pd.Series | None = None
+    events: pd.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.names)
@@ -64,6 +68,28 @@ class Collection:
     def lengths(self) -> Array:
         """The number of rows of each series, missing ones included."""
         return np.array([series.shape[1] for series in self.values])
+
+    @cached_property
+    def rates(self) -> Floats:
+        """The sampling rate of each series in Hz; NaN for those that are no signal."""
+        if self.times is None or np.isnan(rate_of(self.times[0])):
+            return np.full(len(self), np.nan)
+        found = {id(time): rate_of(time) for time in distinct_times(self.times)}
+        return np.array([found[id(time)] for time in self.times])
+
+    @property
+    def rate(self) -> float | None:
+        """The sampling rate in Hz, if all series share one."""
+        shared = np.ptp(self.rates) <= SAME_RATE * self.rates.min()
+        return float(np.sort(self.rates)[len(self) // 2]) if shared else None
+
+    @cached_property
+    def _events(self) -> dict[Hashable, pd.DataFrame]:
+        return {} if self.events is None else dict([*self.events.groupby("series", sort=False)])
+
+    def events_of(self, position: int) -> pd.DataFrame | None:
+        """The events of one series, if it has any."""
+        return self._events.get(self.names[position])
 
     def position(self, name: Hashable) -> int:
         """The position of the series called ``name``."""
@@ -97,6 +123,7 @@ class Collection:
             values=[self.values[i] for i in positions],
             times=None if self.times is None else [self.times[i] for i in positions],
             labels=None if self.labels is None else self.labels.reindex(names),
+            groups=None if self.groups is None else self.groups.take(list(positions)),
             origins=None if self.origins is None else self.origins.reindex(names),
         )
 

@@ -10,8 +10,11 @@ import pandas as pd
 from .._errors import InputError, LimitError, listing
 from .._types import Array, Floats
 from ._collection import MAX_CHANNELS, MIN_ROWS
+from ._events import given_events
 from ._foreign import native_collection, native_series, with_numpy_times
+from ._groups import with_groups, with_labels
 from ._panel import Panel
+from ._rates import with_rate
 
 SINGLE_CHANNEL = "value"
 _LARGEST_EXACT_INTEGER = 2**53
@@ -23,7 +26,14 @@ class _Series(NamedTuple):
     time: pd.Index | None
 
 
-def as_panel(X: Any) -> Panel:
+def as_panel(
+    X: Any,
+    *,
+    rate: float | None = None,
+    groups: Any = None,
+    labels: Any = None,
+    events: pd.DataFrame | None = None,
+) -> Panel:
     """Convert a collection of series to a `Panel`.
 
     Parameters
@@ -33,7 +43,16 @@ def as_panel(X: Any) -> Panel:
         side by side. A list or a dict holds series of any lengths, each ``(T,)``, ``(d, T)``
         or a pandas object. Frames have time in rows: a DataFrame is one series per column,
         or per ``(series, channel)`` with two-level columns. Channels are matched by name.
-        Polars frames, xarray objects, and MNE epochs and recordings are accepted too.
+        Polars frames, xarray objects, and MNE epochs and recordings are accepted too. A list or a
+        dict of epochs becomes one panel, with a group for each item.
+    rate : float, optional
+        The sampling rate in Hz, for signals without times.
+    groups, labels : list, dict or Series, optional
+        Each series' subject, and its known class: in the order of the series, or by their names.
+        Labels that vary over time, given as an array for each series, become events.
+    events : DataFrame, optional
+        With the columns of ``Panel.events``, or with ``onset`` and ``duration`` in seconds in
+        place of ``start`` and ``end``. Labels that begin with "BAD" mark rows as missing.
 
     Examples
     --------
@@ -42,6 +61,13 @@ def as_panel(X: Any) -> Panel:
     >>> panel.names, panel.channels, panel.values[0].shape
     (['a'], ['x', 'y'], (2, 3))
     """
+    panel = _converted(X)
+    panel = with_groups(panel if rate is None else with_rate(panel, rate), groups)
+    panel = panel if events is None else given_events(panel, events)
+    return panel if labels is None else with_labels(panel, labels)
+
+
+def _converted(X: Any) -> Panel:
     if isinstance(X, Panel):
         return X
     X = native_collection(X)

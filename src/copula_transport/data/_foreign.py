@@ -1,14 +1,12 @@
 """Polars, xarray and MNE objects as pandas ones, without importing those libraries."""
 
-from collections.abc import Hashable
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from .._errors import InputError, listing
-from ._notes import Note
-from ._panel import Panel
+from ._mne import mne_panel, mne_panels
 
 _TIME_NAMES = ("time", "times", "date", "dates", "datetime", "timestamp", "t", "sample", "step")
 _CHANNEL_NAMES = ("channel", "channels", "variable", "feature", "tenor", "maturity", "field")
@@ -57,10 +55,10 @@ def native_series(item: Any) -> Any:
             raise InputError(f"One series has time and channels; got dimensions {array.dims}.")
         return array.T.to_pandas()
     if library == "mne":
-        values, channels, time = _mne_data(item)
-        if values.ndim > 2:
-            raise InputError("Epochs are a collection of series. Pass them whole, not in a list.")
-        return pd.DataFrame(values.T, index=time, columns=channels)
+        panel = mne_panel(item)
+        if panel.labels is not None:
+            raise InputError("Epochs are a collection of series, and one series is needed here.")
+        return panel[0]
     return item
 
 
@@ -77,7 +75,11 @@ def native_collection(items: Any) -> Any:
                 raise InputError(f"Series names repeat: {listing(names[names.duplicated()])}.")
             return {name: each.T.to_pandas() for name, each in zip(names, array, strict=True)}
     if library == "mne":
-        return _mne_panel(items)
+        return mne_panel(items)
+    if isinstance(items, Mapping | list | tuple) and len(items):
+        named = items if isinstance(items, Mapping) else dict(enumerate(items))
+        if all(_library(item) == "mne" for item in named.values()):
+            return mne_panels(named)
     converted = native_series(items)
     return converted.to_frame() if library and isinstance(converted, pd.Series) else converted
 
@@ -97,27 +99,3 @@ def _time_last(item: Any) -> Any:
     times = [dim for dim in array.dims if array[dim].dtype.kind == "M"]
     times = times or [dim for dim in array.dims if str(dim).lower() in _TIME_NAMES]
     return array.transpose(..., times[0]) if times else array
-
-
-def _mne_data(item: Any) -> tuple[Any, list[Hashable], pd.Index]:
-    """The channels that are neither marked bad nor triggers."""
-    kinds = zip(item.ch_names, item.get_channel_types(), strict=True)
-    good = [i for i, (n, kind) in enumerate(kinds) if kind != "stim" and n not in item.info["bads"]]
-    if not good:
-        raise InputError("Every channel is a trigger or is marked bad.")
-    values = np.asarray(item.get_data(picks=good), dtype=float)
-    return values, [item.ch_names[i] for i in good], pd.to_timedelta(item.times, unit="s")
-
-
-def _mne_panel(item: Any) -> Panel:
-    values, channels, time = _mne_data(item)
-    skipped = [name for name in item.ch_names if name not in channels]
-    text = f"Skipped bad and trigger channels: {listing(skipped, 99)}."
-    notes = (Note("skipped", text),) if skipped else ()
-    if values.ndim == 2:
-        return Panel([0], channels, [values], [time], notes=notes)
-    names = item.selection.tolist()
-    events = {code: name for name, code in item.event_id.items()}
-    labels = pd.Series([events[code] for code in item.events[:, 2]], index=names, dtype=object)
-    rows = list(np.ascontiguousarray(values))
-    return Panel(names, channels, rows, [time] * len(names), labels=labels, notes=notes)

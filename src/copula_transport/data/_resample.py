@@ -1,17 +1,22 @@
 """The step that keeps one row for each period."""
 
+import re
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from .._errors import InputError, check_choice, listing
-from ._collection import C
+from ._collection import C, Collection
+from ._filters import at_rate
 from ._notes import Note
+from ._rates import in_seconds
 from ._times import to_duration
 
 PERIODS = {"daily": "D", "weekly": "W-FRI", "monthly": "M", "quarterly": "Q", "yearly": "Y"}
-AGGREGATES = ("last", "mean", "sum")
+AGGREGATES = ("auto", "filter", "last", "mean", "sum")
+_HERTZ = re.compile(r"(\d+\.?\d*) ?hz", re.IGNORECASE)
 _PERIOD_LETTERS = {"D": "daily", "W": "weekly", "M": "monthly", "Q": "quarterly", "Y": "yearly"}
 
 
@@ -22,12 +27,28 @@ class Resampling:
     every: str
     aggregate: str
 
+    @classmethod
+    def of(cls, panel: Collection, every: str, aggregate: str) -> Self:
+        """Settle "auto": signals are filtered, and all else keeps its last value."""
+        if check_choice("aggregate", aggregate, AGGREGATES) == "auto":
+            fast = every not in (*PERIODS, *_PERIOD_LETTERS) and _is_signal(in_seconds(panel))
+            aggregate = "filter" if fast or _HERTZ.fullmatch(str(every).strip()) else "last"
+        return cls(every, aggregate)
+
     def __str__(self) -> str:
+        if self.aggregate == "filter":
+            return f"Resampled to {self.every}, after filtering out what that rate cannot hold."
         every = _PERIOD_LETTERS.get(self.every, self.every)
         return f"Resampled to {every}, taking the {self.aggregate} of the values in each period."
 
     def apply(self, panel: C) -> C:
-        aggregate = check_choice("aggregate", self.aggregate, AGGREGATES)
+        aggregate = self.aggregate
+        if aggregate == "filter":
+            found = _HERTZ.fullmatch(str(self.every).strip())
+            rate = float(found[1]) if found else 0
+            rate = rate or pd.Timedelta("1s") / _duration(self.every)
+            return at_rate(panel, rate).noting(Note("resampled", str(self)))
+        panel = panel if self.every in (*PERIODS, *_PERIOD_LETTERS) else in_seconds(panel)
         keys: dict[int, tuple[pd.Index, pd.Index]] = {}
         values, times = [], []
         for position, series in enumerate(panel.values):
@@ -43,10 +64,19 @@ class Resampling:
         return replace(panel, values=values, times=times).noting(Note("resampled", str(self)))
 
     def replay(self, panel: C) -> C:
-        if isinstance(panel.time(0), pd.DatetimeIndex | pd.TimedeltaIndex | pd.PeriodIndex):
+        timed = isinstance(panel.time(0), pd.DatetimeIndex | pd.TimedeltaIndex | pd.PeriodIndex)
+        if timed or panel.rates[0] > 0:
             return panel.after(self)
         text = f"The new series have no times, so their rows are taken to be {self.every} already."
         return panel.noting(Note("not_replayed", text))
+
+
+def _is_signal(panel: Collection) -> bool:
+    """Faster than 1 Hz; but positive values on the clock's own time are taken for prices."""
+    if not (panel.rates > 1).all():
+        return False
+    clock = panel.time(0).dtype.kind == "M" or panel.time(0)[0] >= pd.Timedelta("1h")
+    return not clock or any((series <= 0).any() for series in panel.values)
 
 
 def _periods(time: pd.Index, every: str) -> pd.Index:
@@ -57,12 +87,18 @@ def _periods(time: pd.Index, every: str) -> pd.Index:
         raise InputError(f"Resampling to {every!r} needs dates, which these series do not have.")
     if every in PERIODS:
         return time.tz_localize(None).to_period(PERIODS[every]).end_time.normalize()
+    return time.floor(_duration(every))
+
+
+def _duration(every: str) -> pd.Timedelta:
+    found = _HERTZ.fullmatch(str(every).strip())
     try:
-        duration = to_duration(every)
+        duration = pd.Timedelta("1s") / float(found[1]) if found else to_duration(every)
         if duration <= pd.Timedelta(0):
             raise ValueError("not positive")
-    except ValueError as error:
+    except (ValueError, ZeroDivisionError) as error:
         raise InputError(
-            f"Resample to {listing(PERIODS)}, or to a duration such as '5min'; got {every!r}."
+            f"Resample to {listing(PERIODS)}, to a duration such as '5min', or to a rate such as "
+            f"'100Hz'; got {every!r}."
         ) from error
-    return time.floor(duration)
+    return duration

@@ -38,6 +38,9 @@ class Schema:
     time_column, series_column, channel_column, value_column, label_column, skip_column
         The columns in each role, by name, by pattern, or by position as in ``"#2"``. An empty
         list or ``"none"`` says that there is none, and ``"*"`` makes values of all the rest.
+        Labels that change within a series become its events.
+    group_column
+        The column that names each series' subject.
     split : str
         What joins series and channel in column names, as ``"_"`` does in ``IBM_5Y``.
     decimal, date_order, date_format, missing
@@ -46,7 +49,7 @@ class Schema:
     duplicates : {"error", "first", "last"}
         Which of several rows with the same time, series and channel to keep.
     rate : float
-        For EDF and BDF with several sampling rates, the one to read, in Hz.
+        The sampling rate in Hz of rows without times; in EDF and BDF with several, the one to read.
     as_written : bool
         Take the numbers as they are, though they look like missing codes, wrong signs, totals,
         a matrix or a transposed array.
@@ -72,6 +75,7 @@ class Schema:
     channel_column: Names = None
     value_column: Names = None
     label_column: Names = None
+    group_column: Names = None
     skip_column: Names = None
     split: str | None = None
     decimal: str | None = None

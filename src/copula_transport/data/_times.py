@@ -4,7 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
+
+from .._types import Array, Floats
+
+_SECONDS = re.compile(r"t|time|timestamp|elapsed|secs?|seconds|time[ _]?[(\[]?s(ec)?[)\]]?", re.I)
 
 
 def to_duration(value: Any) -> pd.Timedelta:
@@ -28,3 +33,44 @@ def show_time(time: Any) -> str:
 def distinct_times(times: Sequence[pd.Index]) -> list[pd.Index]:
     """Each index object once. Series on one calendar share theirs, so it is handled once."""
     return list({id(time): time for time in times}.values())
+
+
+def elapsed(rows: Array, rate: float) -> pd.TimedeltaIndex:
+    """The times of these rows of a signal."""
+    return pd.to_timedelta(np.round(rows * (1e9 / rate)).astype(np.int64), unit="ns")
+
+
+def is_seconds(time: pd.Index) -> bool:
+    """Whether an index of fractions is called a time, and does not count years."""
+    called = _SECONDS.fullmatch(str(time.name).strip())
+    return bool(called and time.dtype.kind == "f" and len(time) and abs(time[0]) < 1000)
+
+
+def seconds(time: pd.Index) -> Floats:
+    """The seconds since the first row, of dates, durations or `is_seconds`."""
+    values = time.tz_convert(None).to_numpy() if getattr(time, "tz", None) else time.to_numpy()
+    since = values - values[0]
+    return since if time.dtype.kind == "f" else since / np.timedelta64(1, "s")
+
+
+def rate_of(time: pd.Index) -> float:
+    """The sampling rate in Hz, allowing for jitter and gaps; NaN if the times are no signal's.
+
+    Dated rows count only if they are less than a second apart, as bars of prices are regular too.
+    """
+    if len(time) < 2 or not (time.dtype.kind in "Mm" or is_seconds(time)):
+        return np.nan
+    steps = np.diff(seconds(time))
+    usual = np.partition(steps, len(steps) // 2)[len(steps) // 2]
+    regular = steps[np.abs(steps - usual) <= usual / 2]
+    if usual >= (1 if time.dtype.kind == "M" else 60) or len(regular) < 0.9 * len(steps):
+        return np.nan
+    rate = 1 / regular.mean()
+    # Rounded time stamps blur a whole rate by up to one tick over the recording.
+    blur = max(np.ptp(regular) / regular.sum(), 1e-7) * rate
+    return float(round(rate) if abs(rate - round(rate)) <= 2 * blur < 0.5 else f"{rate:.7g}")
+
+
+def show_rows(rows: int, rate: float) -> str:
+    """So many rows of a signal, as a time."""
+    return f"{1000 * rows / rate:.3g} ms" if rows < rate else f"{rows / rate:.3g} s"

@@ -3,15 +3,19 @@
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._errors import InputError, LimitError, check_count, listing
 from .._types import Array
+from ._artefacts import flagged
 from ._collection import MIN_ROWS, C, check_cells
+from ._events import commonest_labels, spoilt
 from ._notes import Note
+from ._rates import in_seconds
+from ._schema import option
 from ._times import show_time, to_duration
 
 MAX_WINDOWS = 1_000_000
@@ -29,17 +33,56 @@ class Windows:
         return f"Cut windows of {self.length}, one every {self.step or self.length}."
 
     def apply(self, panel: C) -> C:
-        return _cut(panel, self.length, self.step)
+        return flagged(_cut(self._timed(panel), self.length, self.step))
 
     def replay(self, panel: C) -> C:
         """Series that are no longer than one window are windows already."""
         size, stride = _extents(self.length, self.step)
-        time = panel.time(int(panel.lengths.argmax()))
+        time = self._timed(panel).time(int(panel.lengths.argmax()))
         if not isinstance(size, int) and time.dtype.kind not in "Mm":
             text = f"The new series have no times, so each is taken as a window of {self.length}."
             return panel.noting(Note("not_replayed", text))
         ends = _bounds(time, size, stride)[1]
         return panel.after(self) if len(ends) and ends[0] < len(time) else panel
+
+    def _timed(self, panel: C) -> C:
+        size = _extents(self.length, self.step)[0]
+        brief = isinstance(size, pd.Timedelta) and size < pd.Timedelta("1D")
+        return in_seconds(panel) if brief else panel
+
+
+class Cut(NamedTuple):
+    """Some rows of the series at position ``source``. Without a label, it takes its source's."""
+
+    name: Hashable
+    source: int
+    low: int
+    high: int
+    label: Any = None
+
+
+def pieces(panel: C, cuts: list[Cut]) -> C:
+    """Parts of the series as series of their own, which remember their source and its group."""
+    check_cells(
+        (sum(cut.high - cut.low for cut in cuts), len(panel.channels)), "Cutting the windows"
+    )
+    names, sources = [cut.name for cut in cuts], panel.take([cut.source for cut in cuts])
+    times = [sources.time(i)[cut.low : cut.high] for i, cut in enumerate(cuts)]
+    labels = None if sources.labels is None else sources.labels.set_axis(names)
+    if any(cut.label is not None for cut in cuts):
+        labels = pd.Series([cut.label for cut in cuts], names, object)
+    origins = {"source": sources.names, "start": [time[0] for time in times]}
+    return replace(
+        panel,
+        names=names,
+        values=[panel.values[cut.source][:, cut.low : cut.high].copy() for cut in cuts],
+        times=None if panel.times is None else times,
+        shared_time=False,
+        labels=labels,
+        groups=None if sources.groups is None else sources.groups.set_axis(names),
+        events=None,
+        origins=pd.DataFrame(origins, index=names),
+    )
 
 
 def _cut(panel: C, length: Any, step: Any) -> C:
@@ -49,38 +92,36 @@ def _cut(panel: C, length: Any, step: Any) -> C:
         bounds.append(_bounds(panel.time(position), size, stride))
         total += len(bounds[-1][0])
         _check_number(total)
-    rows = sum(int((high - low).sum()) for low, high in bounds)
-    check_cells((rows, len(panel.channels)), "Cutting the windows")
-    names: list[Hashable] = []
-    values, times, sources, starts = [], [], [], []
-    left_out, spare, empty = dict(panel.left_out), 0, 0
+    cuts: list[Cut] = []
+    left_out, spare, empty, bad = dict(panel.left_out), 0, 0, list[str]()
     for position, (name, (lows, highs)) in enumerate(zip(panel.names, bounds, strict=True)):
         series, time = panel.values[position], panel.time(position)
         if not len(lows):
             left_out[name] = f"it is shorter than one window of {length}"
             continue
         spare += len(time) - highs[-1]
-        lows, highs, n_empty = _filled(lows, highs, np.asarray(~np.isnan(series).all(axis=0)))
+        lost = spoilt(panel, position, lows, highs)
+        bad += [f"{name}@{show_time(time[low])}" for low in lows[lost]]
+        present = np.asarray(~np.isnan(series).all(axis=0))
+        lows, highs, n_empty = _filled(lows[~lost], highs[~lost], present)
         empty += n_empty
-        for low, high in zip(lows, highs, strict=True):
-            names.append(f"{name}@{show_time(time[low])}")
-            values.append(series[:, low:high].copy())
-            times.append(time[low:high])
-            sources.append(name)
-            starts.append(time[low])
-    notes = _account(length, step, len(names), panel.lengths.max(), spare, empty)
+        labels = [None] * len(lows)
+        if panel.labels is None and panel.events is not None:
+            labels = commonest_labels(panel, position, lows, highs)
+        for low, high, label in zip(lows, highs, labels, strict=True):
+            cuts.append(Cut(f"{name}@{show_time(time[low])}", position, low, high, label))
+    if bad and not cuts:
+        raise InputError(f"Every window of {length} overlaps a bad span. Use a shorter window.")
+    notes = _account(length, step, len(cuts), panel.lengths.max(), spare, empty)
     if short := [name for name in left_out if name not in panel.left_out]:
         notes.append(Note("left_out", f"Too short for one window: {listing(short)}.", short))
-    return replace(
-        panel,
-        names=names,
-        values=values,
-        times=None if panel.times is None else times,
-        shared_time=False,
-        labels=None if panel.labels is None else panel.labels.reindex(sources).set_axis(names),
-        origins=pd.DataFrame({"source": sources, "start": starts}, index=names),
-        left_out=left_out,
-    ).noting(*notes)
+    if bad:
+        text = (
+            f"Left out {len(bad):,} windows that overlap a bad span or a join: {listing(bad, 4)}."
+        )
+        notes.append(Note("left_out", text, bad))
+        left_out |= dict.fromkeys(bad, "it overlaps a bad span or a join")
+    return replace(pieces(panel, cuts), left_out=left_out).noting(*notes)
 
 
 def window_rows(time: pd.Index, length: Any, step: Any) -> tuple[Array, Array, list[Note]]:
@@ -142,7 +183,10 @@ def _bounds(time: pd.Index, size: Any, stride: Any) -> tuple[Array, Array]:
         return lows, lows + size
     fixed = isinstance(size, pd.Timedelta) and isinstance(stride, pd.Timedelta)
     if time.dtype.kind not in ("Mm" if fixed else "M"):
-        raise InputError("These series have no such times. Give the window as a number of rows.")
+        raise InputError(
+            "These series have no such times. Give the window as a number of rows, or their "
+            f"sampling rate with {option('rate')}."
+        )
     if len(time) < 2:
         return np.empty(0, int), np.empty(0, int)
     # The last row lasts as long as the others; the half step absorbs rounding in the times.
@@ -153,6 +197,8 @@ def _bounds(time: pd.Index, size: Any, stride: Any) -> tuple[Array, Array]:
     _check_number(count)
     starts = pd.Index([time[0] + i * stride for i in range(count)])
     starts = starts[starts + size <= end]
+    if time.dtype.kind == "m":  # Times such as a third of a second were rounded either way.
+        starts = starts - pd.Timedelta("2ns")
     return time.searchsorted(starts), time.searchsorted(starts + size)
 
 

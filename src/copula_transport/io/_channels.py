@@ -23,7 +23,9 @@ def share_channels(parts: list[Part], wanted: Names, notes: Notes) -> None:
     if said:
         notes.add("channels", said)
     if bad := sorted({name for part in parts for name in part.bad if wanted is None}):
-        notes.add("skipped", f"Skipped the channels that are marked bad: {listing(bad, 99)}.")
+        notes.add(
+            "skipped", f"Skipped channels marked bad or not of the brain: {listing(bad, 99)}."
+        )
     kept = [[name for name in names if name not in bad] for names in namings]
     for i, part in enumerate(parts if wanted is not None else []):
         kept[i] = [kept[i][j] for j in pick(wanted, kept[i], f"channel of {part.name!r}")]

@@ -17,6 +17,7 @@ from ..data._convert import SINGLE_CHANNEL
 from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._schema import Names, Schema, option
+from ..data._sensors import is_recording
 from ._channels import share_channels
 from ._part import Notes, Part
 from .table._apply import gridded
@@ -35,6 +36,8 @@ def combine(parts: list[Part], channels: Names) -> tuple[Panel, list[Path]]:
     periods = schema.layout == "auto" and _name_without_periods(parts)
     alone = len({part.name for part in parts}) == 1
     spread = schema.layout != "one-series" and (alone or schema.layout != "auto" or schema.split)
+    if schema.layout == "auto" and not schema.split and all(map(_is_recording, parts)):
+        spread = False
     if schema.layout == "auto" and all(part.loose for part in parts) and not (periods or spread):
         schema = replace(schema, layout="one-series")
     elif schema.layout == "auto" and schema.series_column:
@@ -43,8 +46,7 @@ def combine(parts: list[Part], channels: Names) -> tuple[Panel, list[Path]]:
         if part.loose and spread:
             part.panel, part.loose = _by_column(part), False
         elif len(part.panel) == 1 and (part.panel.names == [""] or not (alone or spread)):
-            labels = None if part.panel.labels is None else part.panel.labels.set_axis([part.name])
-            part.panel = replace(part.panel, names=[part.name], labels=labels)
+            part.panel = _named(part.panel, part.name)
     if len(parts) == 1 and not parts[0].bad:
         return replace(parts[0].panel, schema=schema), [parts[0].file] * len(parts[0].panel)
     check_cells([sum(v.size for part in parts for v in part.panel.values)], "Reading the files")
@@ -59,6 +61,19 @@ def combine(parts: list[Part], channels: Names) -> tuple[Panel, list[Path]]:
     for note, titles in sources.items():
         notes.add(note.code, note if len(titles) == len(parts) else f"{listing(titles, 3)}: {note}")
     return replace(panel, notes=tuple(notes), schema=schema), files
+
+
+def _is_recording(part: Part) -> bool:
+    """Whether a bare table's columns are sensors, or share labels that vary over time."""
+    return part.loose and (part.panel.events is not None or is_recording(part.panel.channels))
+
+
+def _named(panel: Panel, name: str) -> Panel:
+    labels, groups = (
+        None if s is None else s.set_axis([name]) for s in (panel.labels, panel.groups)
+    )
+    events = None if panel.events is None else panel.events.assign(series=name)
+    return replace(panel, names=[name], labels=labels, groups=groups, events=events)
 
 
 def _by_column(part: Part) -> Panel:
@@ -133,10 +148,19 @@ def _stacked(parts: list[Part], duplicates: str, notes: Notes) -> tuple[Panel, l
     if dropped := sum(int(part.panel.lengths.sum()) for part in parts) - sum(map(len, times)):
         notes.add("repeats", f"Dropped {dropped:,} repeated rows, keeping the {duplicates}.")
     firsts = [own[0] for own in pieces.values()]
-    known = [None if p.panel.labels is None else p.panel.labels.iloc[i] for p, i in firsts]
-    labels = pd.Series(known, list(pieces), object) if any(known) else None
+    labels = _known([(part.panel.labels, i) for part, i in firsts], list(pieces))
+    groups = _known([(part.panel.groups, i) for part, i in firsts], list(pieces))
+    marked = [(name, p.panel.events_of(i)) for name, own in pieces.items() for p, i in own]
+    events = [table.assign(series=name) for name, table in marked if table is not None]
     panel = Panel([*pieces], parts[0].panel.channels, [*values], [*times] if timed else None)
-    return replace(panel, shared_time=not undated, labels=labels), [p.file for p, _ in firsts]
+    panel = replace(panel, events=pd.concat(events, ignore_index=True) if events else None)
+    panel = replace(panel, shared_time=not undated, labels=labels, groups=groups)
+    return panel, [part.file for part, _ in firsts]
+
+
+def _known(places: list[tuple[pd.Series | None, int]], names: list[Hashable]) -> pd.Series | None:
+    known = [None if values is None else values.iloc[i] for values, i in places]
+    return pd.Series(known, names, object) if any(known) else None
 
 
 def _end_to_end(name: Hashable, own: Pieces, duplicates: str) -> tuple[Floats, pd.Index] | None:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from .._errors import InputError, listing
@@ -13,10 +12,13 @@ from ..data._checks import mended
 from ..data._convert import checked
 from ..data._foreign import is_table
 from ..data._panel import Panel
+from ..data._rates import with_rate
 from ..data._schema import Names, Schema
+from ..data._times import distinct_times
+from ._bids import with_sidecars
 from ._combine import combine
 from ._files import FORMATS, File, blaming, opened
-from ._labels import with_labels
+from ._labels import side_file, with_labels, with_subjects
 from ._part import NoTable, Notes, Part
 from .formats._arrays import read_array, read_parquet
 from .formats._edf import read_edf
@@ -39,14 +41,21 @@ def read(
     *,
     schema: Schema | str | os.PathLike[str] | None = None,
     labels: Any = None,
+    groups: Any = None,
     series: Names = None,
     channels: Names = None,
     start: Any = None,
     end: Any = None,
+    orient: bool = False,
+    band: Any = None,
+    envelope: bool = False,
     resample: str | None = None,
-    aggregate: str = "last",
+    aggregate: str = "auto",
+    epochs: Any = None,
+    events: Names = None,
     window: int | str | None = None,
     step: int | str | None = None,
+    reject: float | str | None = None,
     **settings: Any,
 ) -> Panel:
     """Read series from files. ``panel.schema`` and ``panel.notes`` say what was inferred.
@@ -58,10 +67,15 @@ def read(
         FIF and EEGLAB; also compressed, in folders or in zip archives.
     schema : Schema or path, optional
         How an earlier file was read, or the file to which that was saved.
-    labels : path, mapping or "folders", optional
-        Known labels by series name. With a file, ``label_column`` names a column of that file.
-    series, channels, start, end, resample, aggregate, window, step
-        See `Panel.select`, `Panel.resample` and `Panel.windows`.
+    labels, groups : path, mapping, "folders" or a regular expression, optional
+        Each series' known label, and its subject. A pattern is sought in the series' names, and
+        then in the paths. With a file, ``label_column`` or ``group_column`` names a column of that
+        file. BIDS names give both, and a file of labels may list the groups.
+    series, channels, start, end
+        See `Panel.select`.
+    orient, band, envelope, resample, aggregate, epochs, events, window, step, reject
+        See the methods of `Panel`, which run in this order. ``epochs`` is a start and an end, as
+        in ``"-0.2s,0.8s"``, or ``"spans"`` for each event's own length.
     **settings
         Any attribute of `Schema`, such as ``layout``, ``time_column``, ``date_order`` or
         ``missing``. These override ``schema``.
@@ -80,8 +94,10 @@ def read(
     """
     if step is not None and window is None:
         raise InputError("A step is the distance between windows. Give the window's length too.")
-    side_file = Path(labels) if isinstance(labels, str | Path) and labels != "folders" else None
-    column = settings.pop("label_column", None) if side_file else None
+    sides = {"label_column": side_file(labels), "group_column": side_file(groups)}
+    columns = {name: settings.pop(name, None) if path else None for name, path in sides.items()}
+    if isinstance(groups, str) and groups.isidentifier() and groups != "folders":
+        settings["group_column"], groups = groups, None
     base = Schema.load(schema) if isinstance(schema, str | os.PathLike) else schema or Schema()
     if not isinstance(base, Schema):
         raise InputError("schema must be a Schema, or the path of a saved one.")
@@ -92,14 +108,40 @@ def read(
         parts = [to_part(name_columns(from_frame(paths, base)))]
     else:
         with opened(_path_list(paths), notes) as files:
-            data = [f for f in files if not side_file or f.path.resolve() != side_file.resolve()]
+            aside = [path.resolve() for path in sides.values() if path]
+            data = [file for file in files if not aside or file.path.resolve() not in aside]
             parts = _parts(data, base, channels, notes)
     panel, sources = combine(parts, channels)
-    panel = with_labels(panel.noting(*notes), labels, sources, column)
+    panel = with_subjects(
+        _timed(panel.noting(*notes), base.rate), groups, sources, columns["group_column"]
+    )
+    panel = with_labels(panel, labels, sources, columns["label_column"])
     panel = panel if base.as_written else mended(panel)
     panel = checked(panel.select(series=series, channels=channels, start=start, end=end))
+    panel = panel.orient() if orient else panel
+    panel = panel if band is None else panel.band(band)
+    panel = panel.envelope() if envelope else panel
     panel = panel if resample is None else panel.resample(resample, aggregate=aggregate)
-    return panel if window is None else panel.windows(window, step=step)
+    if epochs is not None or events is not None:
+        panel = panel.epochs(*_span(epochs), events=events)
+    panel = panel if window is None else panel.windows(window, step=step)
+    return panel if reject is None else panel.reject(reject)
+
+
+def _timed(panel: Panel, rate: float | None) -> Panel:
+    """At the rate that was given. Fractional times keep their column's name, a clue to the unit."""
+    called = panel.schema.time_column if panel.schema else None
+    if called and panel.times and panel.times[0].dtype.kind == "f":
+        named = {id(time): time.rename(called[0]) for time in distinct_times(panel.times)}
+        panel = replace(panel, times=[named[id(time)] for time in panel.times])
+    return panel if rate is None else with_rate(panel, rate)
+
+
+def _span(epochs: Any) -> list[Any]:
+    if epochs is None or epochs == "spans":
+        return []
+    ends = list(epochs) if isinstance(epochs, tuple | list) else str(epochs).split(",")
+    return ends if len(ends) == 2 else [0, epochs]
 
 
 def _path_list(paths: Any) -> list[Any]:
@@ -144,9 +186,9 @@ def _contents(file: File, schema: Schema, channels: Names, notes: Notes) -> list
     if not file.path.stat().st_size:
         raise NoTable("The file is empty.")
     if file.format in _READERS:
-        return [_READERS[file.format](file.path, schema)]
+        return [with_sidecars(_READERS[file.format](file.path, schema), file.path)]
     if file.format == "edf":
-        return [read_edf(file.path, schema, channels)]
+        return [with_sidecars(read_edf(file.path, schema, channels), file.path)]
     if file.format != "workbook":
         reader = read_parquet if file.format == "parquet" else read_text
         return [name_columns(reader(file.path, schema))]

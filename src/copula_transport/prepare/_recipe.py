@@ -18,6 +18,7 @@ from ._changes import KINDS, NONE, check_logs, commonest, describe, with_changes
 from ._holidays import find_holidays, without_rows
 from ._levels import kinds_by_channel, kinds_by_series
 from ._market import market_factor, without_market
+from ._signals import at_one_rate, like_fitted
 from ._timeline import timed
 from ._usable import check_usable
 
@@ -50,6 +51,8 @@ class Recipe:
         The common factor that was removed.
     notes : tuple of Note
         What each step after ``steps`` did, and to which series.
+    rate : float or None
+        The sampling rate of signals in Hz. New ones are resampled to it.
 
     Examples
     --------
@@ -69,6 +72,7 @@ class Recipe:
     holidays: pd.Index = field(default_factory=lambda: pd.RangeIndex(0))
     market: Panel | None = None
     notes: tuple[Note, ...] = ()
+    rate: float | None = None
 
     def __repr__(self) -> str:
         return "\n".join(map(str, (*self.steps, *self.notes))) or "Took the values as given."
@@ -80,7 +84,7 @@ class Recipe:
 
     def shaped(self, X: Any) -> Panel:
         """New series on the fitted channels, after those of ``steps`` that they have not had."""
-        panel = as_panel(X)
+        panel = like_fitted(as_panel(X), self.rate, self.steps)
         had = {type(step) for step in panel.steps}
         for step in self.steps:
             panel = panel if type(step) in had else step.replay(panel)
@@ -150,6 +154,7 @@ def prepare(
 ) -> Prepared:
     """Fit a recipe to a panel, and apply it. If ``strict``, an unusable series is an error."""
     transform = check_choice("transform", "none" if transform is None else transform, TRANSFORMS)
+    panel = at_one_rate(panel) if by == "intra" else panel
     panel = timed(check_usable(panel) if strict else panel)
     notes: list[Note] = []
     shape, sorted_rows = (len(panel), len(panel.channels)), False
@@ -164,7 +169,7 @@ def prepare(
         text = "The rows are sorted by one of the series, so they are taken as independent draws."
         notes, sorted_rows = [Note("sorted", text)], True
     usual = commonest(kinds)
-    recipe = Recipe(by, transform, panel.steps, panel.channels, usual, sorted_rows)
+    recipe = Recipe(by, transform, panel.steps, panel.channels, usual, sorted_rows, rate=panel.rate)
     reason = ", because the series look like levels (prices, spreads or rates)"
     notes += describe(panel, kinds, reason * (transform == "auto"))
     if kinds.any() and len(holidays := find_holidays(panel)):

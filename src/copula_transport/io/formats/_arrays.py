@@ -12,13 +12,15 @@ from ..._types import Array
 from ...data._checks import check_time_is_last
 from ...data._collection import check_cells
 from ...data._convert import as_panel
+from ...data._groups import with_groups, with_labels
 from ...data._panel import Panel
+from ...data._rates import with_rate
 from ...data._schema import Schema
 from .._files import check_archive, check_size
 from .._part import Notes, Part
 from ..table._table import Table, from_frame
 
-_EXTRAS = ("y", "labels", "names", "channels")
+_EXTRAS = ("y", "labels", "names", "channels", "group", "groups", "rate")
 
 
 def read_array(path: Path, schema: Schema) -> Part:
@@ -33,6 +35,20 @@ def read_array(path: Path, schema: Schema) -> Part:
         notes.add("skipped", f"Skipped the arrays {listing(arrays)}.")
     if array is not None and not schema.as_written and "channels" not in extras:
         check_time_is_last(np.asarray(array, float))
+    rate, classes = extras.pop("rate", None), extras.get("y", extras.get("labels", ()))
+    if (
+        array is not None
+        and array.ndim == 2
+        and np.shape(classes) == array.shape[1:] != (len(array),)
+    ):
+        recording = Panel(
+            [""], [*map(str, extras.get("channels", panel.names))], [np.vstack(panel.values)]
+        )
+        notes.add("labels", "Read one recording, with a label for each row.")
+        return Part(
+            _at(with_labels(recording, np.asarray(classes).astype(str)), rate).noting(*notes),
+            schema,
+        )
     texts = {"names": [*map(str, panel.names)], "channels": [*map(str, panel.channels)]}
     for key, values in extras.items():
         if values.shape not in ((size := len(texts.get(key, panel)),), (size, 1)):
@@ -40,12 +56,19 @@ def read_array(path: Path, schema: Schema) -> Part:
         texts[key] = values.ravel().astype(str).tolist()
     if array is not None and array.ndim < 3 and not extras:
         rows = [np.concatenate(panel.values)]
-        return Part(Panel([""], [*texts["names"]], rows, notes=tuple(notes)), schema, loose=True)
+        return Part(
+            _at(Panel([""], [*texts["names"]], rows, notes=tuple(notes)), rate), schema, loose=True
+        )
     if labels := texts.get("y", texts.get("labels")):
         notes.add("labels", "Known labels are in the archive.")
         panel = replace(panel, labels=pd.Series(labels, texts["names"], object))
     panel = replace(panel, names=[*texts["names"]], channels=[*texts["channels"]])
-    return Part(panel.noting(*notes), schema)
+    panel = with_groups(panel, texts.get("group", texts.get("groups")))
+    return Part(_at(panel, rate).noting(*notes), schema)
+
+
+def _at(panel: Panel, rate: Array | None) -> Panel:
+    return panel if rate is None else with_rate(panel, rate.item() if rate.size == 1 else rate)
 
 
 def _load(path: Path) -> dict[str, Array]:

@@ -12,9 +12,11 @@ import pandas as pd
 from ..._errors import InputError, listing, require
 from ..._types import Array
 from ...data._collection import check_cells
+from ...data._events import from_onsets, with_events
 from ...data._names import pick
 from ...data._panel import Panel
 from ...data._schema import Names, Schema, option
+from ...data._times import elapsed
 from .._part import NoTable, Notes, Part
 
 Signals = dict[str, Any]
@@ -44,6 +46,7 @@ def read_edf(path: Path, schema: Schema, channels: Names) -> Part:
         if not recording.signals or not recording.num_data_records:
             raise NoTable("It holds annotations but no signal. Pass the recording they belong to.")
         signals = _at_one_rate(_usable(recording.signals, notes), schema.rate, channels, notes)
+        marks = _annotations(recording, notes)
         with suppress(ValueError):  # anonymised files have no date
             notes.add("start", f"Times count from {recording.startdate} {recording.starttime}.")
     first = next(iter(signals.values()))
@@ -63,8 +66,19 @@ def read_edf(path: Path, schema: Schema, channels: Names) -> Part:
     rows = (np.r_[0, np.cumsum(steps)].astype(np.int64)[:, None] + np.arange(per_record)).ravel()
     for slot, signal in zip(values, signals.values(), strict=True):
         slot[rows] = signal.data
-    times = pd.to_timedelta(np.round(np.arange(shape[1]) * (1e9 / rate)).astype(np.int64))
-    return Part(Panel([""], [*signals], [values], [times], notes=tuple(notes)), schema)
+    times = elapsed(np.arange(shape[1]), rate)
+    panel = Panel([""], [*signals], [values], [times], notes=tuple(notes))
+    return Part(with_events(panel, marks), schema)
+
+
+def _annotations(recording: Any, notes: Notes) -> pd.DataFrame:
+    try:
+        marks = recording.annotations
+    except (ValueError, IndexError):
+        marks = ()
+        notes.add("damaged", "Its annotations cannot be read, so it has no events.")
+    onsets, durations = [mark.onset for mark in marks], [mark.duration or 0 for mark in marks]
+    return from_onsets("", onsets, durations, [mark.text for mark in marks])
 
 
 def _records(data: bytes, notes: Notes) -> tuple[bytes, Array]:

@@ -4,7 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..._errors import require
-from ...data._convert import as_panel
+from ...data._convert import checked
+from ...data._mne import mne_panel, side_channels
 from ...data._schema import Schema
 from .._part import Part
 
@@ -21,9 +22,8 @@ def read_with_mne(path: Path, schema: Schema) -> Part:
             except TypeError:  # how MNE says that an EEGLAB file holds several trials
                 data = mne.io.read_epochs_eeglab(path)
         # Channels that are bad here are left out of every file, once all are read.
-        bad, data.info["bads"] = list(data.info["bads"]), []
-        panel = as_panel(data)
+        bad, panel = [*data.info["bads"], *side_channels(data)], checked(mne_panel(data, [], ""))
     if panel.labels is None:
-        return Part(replace(panel, names=[""]), schema, bad=bad)
+        return Part(panel, schema, bad=bad)
     labels = panel.labels.rename(str)
     return Part(replace(panel, names=list(labels.index), labels=labels), schema, bad=bad)

@@ -10,6 +10,7 @@ from ..._errors import InputError, listing
 from ..._types import Array, Floats
 from ...data._collection import check_cells
 from ...data._convert import SINGLE_CHANNEL, check_distinct
+from ...data._events import from_row_labels
 from ...data._panel import Panel
 from ...data._schema import option
 from .._part import Part
@@ -33,9 +34,17 @@ def to_part(table: Table) -> Part:
         part = _long(table, series, channels, values)
     else:
         part = _wide(table, values)
-    label = table.find(schema.label_column)
-    labels = _labels(table, label[0], owner, part.panel.names) if label else None
-    panel = replace(part.panel, labels=labels, notes=tuple(table.notes))
+    panel = part.panel
+    for column in table.find(schema.group_column)[:1]:
+        panel = replace(panel, groups=_one_each(table, column, owner, panel.names, "Groups"))
+    for column in table.find(schema.label_column)[:1]:
+        if _changes(column, owner).size:
+            panel = replace(panel, events=_events(table, column, owner, channels, panel))
+        else:
+            panel = replace(
+                panel, labels=_one_each(table, column, owner, panel.names, "Known labels")
+            )
+    panel = replace(panel, notes=tuple(table.notes))
     return replace(part, panel=panel, schema=table.schema, file=table.file, sheet=table.sheet)
 
 
@@ -133,19 +142,48 @@ def gridded(panel: Panel, pairs: Pairs) -> Panel:
     return Panel([*names], [*channels], list(cube), times, True, notes=panel.notes)
 
 
-def _labels(table: Table, column: Column, owner: Array, names: list[Hashable]) -> pd.Series:
-    """The one label of each series."""
-    found = pd.DataFrame({"owner": owner, "code": column.coded[0]})[~column.empty].drop_duplicates()
-    if (second := found[found["owner"].duplicated()]).size:
+def _pairs(column: Column, owner: Array) -> pd.DataFrame:
+    """The distinct pairs of a series and a cell of the column."""
+    return pd.DataFrame({"owner": owner, "code": column.coded[0]})[~column.empty].drop_duplicates()
+
+
+def _changes(column: Column, owner: Array) -> pd.Index:
+    """The rows at which a series first has another cell in the column."""
+    found = _pairs(column, owner)
+    return found.index[found["owner"].duplicated()]
+
+
+def _one_each(
+    table: Table, column: Column, owner: Array, names: list[Hashable], what: str
+) -> pd.Series:
+    """The one cell of each series."""
+    if (second := _changes(column, owner)).size:
         keys = ",".join([*(table.schema.series_column or ()), column.heading])
         raise InputError(
-            f"The label in column {column.title} changes within one series, in "
-            f"{table.locate(second.index[0])}. For a series per label, pass "
-            f"{option('series_column', keys)} in place of the label column."
+            f"Column {column.title} changes within one series, in {table.locate(second[0])}. "
+            f"For a series each, pass {option('series_column', keys)}."
         )
-    table.notes.add("labels", f"Known labels are in column {column.title}.")
-    labels = {names[series]: column.texts[code] for series, code in found.to_numpy()}
-    return pd.Series(labels, dtype=object).reindex(names)
+    table.notes.add("labels", f"{what} are in column {column.title}.")
+    found = {names[series]: column.texts[code] for series, code in _pairs(column, owner).to_numpy()}
+    return pd.Series(found, dtype=object).reindex(names)
+
+
+def _events(
+    table: Table, column: Column, owner: Array, dividing: list[Column], panel: Panel
+) -> pd.DataFrame:
+    """Labels that vary over time, as an event for each run."""
+    cells = pd.Series(np.array(column.texts, object)[column.coded[0]]).mask(column.empty)
+    if table.axis is None:
+        times = pd.Index(cells.groupby([owner, joint_codes(dividing, len(table))[0]]).cumcount())
+    else:
+        times = table.axis.times[table.axis.codes]
+    events = []
+    for position, own in cells.set_axis(times).groupby(owner):
+        time = panel.time(position)
+        labels = own[~own.index.duplicated()].reindex(time)
+        events.append(from_row_labels(panel.names[position], time, labels))
+    table.notes.add("labels", f"Labels that vary over time are in column {column.title}.")
+    return pd.concat(events, ignore_index=True)
 
 
 def _numbers(table: Table, columns: list[Column]) -> list[Floats]:

@@ -50,7 +50,7 @@ def infer(table: Table) -> list[Column]:
             label = _plain_label(table, table.others(time, skipped, *keys), keys)
         if not time:
             table.notes.add("time", "The rows are taken in the order of the file.")
-    spare = table.others(time, label, skipped, *keys)
+    spare = table.others(time, label, skipped, table.find(table.schema.group_column), *keys)
     values = value_columns(table, spare, Keys([], []) if table.schema.layout == "rows" else keys)
     if not any(keys) and not table.schema.as_written and not any(map(holds_dates, time)):
         _check_orientation(table, values, time)
