@@ -47,16 +47,16 @@ def matrix(points=POINTS, *, power=1, log=None, pause=0, n_jobs=2, **options):
 
 def die_during_task(number):
     """Run on a Dask worker: it is killed outright once it has begun so many more tasks."""
-    from copula_transport.parallel import _dask
+    from copula_transport.parallel import _task
 
-    begun, call = itertools.count(1), _dask.call
+    begun, call = itertools.count(1), _task.call
 
     def doomed(*task):
         if next(begun) == number:
             os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
         return call(*task)
 
-    _dask.call = doomed
+    _task.call = doomed
     return os.getpid()
 
 

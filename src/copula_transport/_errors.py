@@ -1,10 +1,14 @@
 """The errors that the package raises on purpose."""
 
-from collections.abc import Collection, Iterable
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from itertools import islice
 from numbers import Integral
 from types import ModuleType
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class InputError(ValueError):
@@ -17,6 +21,27 @@ class LimitError(InputError):
 
 class SolverError(RuntimeError):
     """A transport solver did not reach the optimum."""
+
+    #: In a matrix, the row and the column at which it failed.
+    cell: tuple[int, int] | None = None
+
+
+@contextmanager
+def naming_pair(rows: Sequence[object] | None, columns: Sequence[object] | None) -> Iterator[None]:
+    """Say in a `SolverError` between which series of a matrix it arose, as far as that is known."""
+    try:
+        yield
+    except SolverError as error:
+        if error.cell is None:
+            raise
+        sides = zip((rows, columns), error.cell, strict=True)
+        pair = " and ".join(f"series {listing([s[i]])}" if s else "another" for s, i in sides)
+        raise SolverError(f"Between {pair}: {error}") from error
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that a name cannot command a terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def titled(noun: str, name: object) -> str:

@@ -1,17 +1,30 @@
 """The one way in which kernels are compiled."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numpy.typing import DTypeLike
 
 from ._types import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Cache(FunctionCache):
+    """Numba's cache, to which a file that a crash or a full disk cut short is only a miss."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except (EOFError, UnpicklingError):
+            self.flush()
+            return None
 
 
 def kernel(function: Function) -> Function:
@@ -20,11 +33,10 @@ def kernel(function: Function) -> Function:
     Numba's cache does not notice a changed callee in another file, so kernels that call
     each other stay in one module. Division by zero gives NaN or infinity, as in NumPy.
     """
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-    try:
-        return cast(Function, njit(cache=True, **options)(function))
-    except RuntimeError:  # No cache folder is writable.
-        return cast(Function, njit(**options)(function))
+    compiled: Any = njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # No cache folder is writable.
+        compiled._cache = _Cache(function)  # what cache=True does, with Numba's own class
+    return cast(Function, compiled)
 
 
 def plain(array: Array, dtype: DTypeLike | None = None) -> Array:

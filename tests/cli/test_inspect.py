@@ -2,6 +2,7 @@ import argparse
 import inspect
 import json
 
+import numpy as np
 import pytest
 
 import copula_transport as ct
@@ -54,3 +55,12 @@ def test_a_schema_is_printed_saved_and_passed_back(rates, tmp_path, capsys):
     assert [row["series"] for row in data["series"]] == ["a", "c"]
     assert data["schema"] == json.loads(saved.read_text())
     assert main(["inspect", rates, "--save-schema", rates]) == 2
+
+
+def test_escape_codes_in_a_name_are_printed_as_text(tmp_path, capsys, rng):
+    np.savez(tmp_path / "a.npz", X=rng.normal(size=(2, 1, 40)), names=["\x1b]0;x\x07", "b\x9b2J"])
+    assert not main(["inspect", str(tmp_path / "a.npz")])
+    assert main(["inspect", str(tmp_path / "a.npz"), "--schema", "\x1b[2J.json"]) == 2
+    text = "".join(capsys.readouterr())
+    assert r"\x1b]0;x\x07" in text
+    assert text.replace("\n", "").isprintable()

@@ -189,6 +189,10 @@ def test_the_compile_notice_and_an_install_with_no_cache(tmp_path):
 
     assert errors().count("Compiling") == 1
     assert errors() == ""
+    for pattern in ("*.nbi", "*.nbc"):  # as a full disk leaves them
+        for path in (package / "cli" / "__pycache__").glob(pattern):
+            path.write_bytes(b"")
+        assert errors().count("Compiling") == 1
     if sys.platform == "linux":
         # Files in place of the cache folders stop root too, which permissions would not.
         blocked = package / "cli" / "__pycache__"

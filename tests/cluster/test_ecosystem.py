@@ -142,6 +142,27 @@ def test_grid_search(X):
     assert by_labels.fit(unequal, TRUTH).best_params_["views"] == "pairs"
 
 
+def test_set_output_in_a_pipeline_and_on_a_frame(X):
+    steps = make_pipeline(FunctionTransformer(), ct.CopulaClustering(2, transform="none"))
+    assert adjusted_rand_score(TRUTH, steps.set_output(transform="default").fit_predict(X)) == 1
+    assert steps[-1].get_params()["transform"] == "none"
+    frame = pd.DataFrame(X[:4, 0].T, columns=[*"abcd"])
+    embedding = ct.CopulaEmbedding().set_output(transform="pandas")
+    for each in (frame, ct.as_panel(frame)):
+        assert list(embedding.fit_transform(each).index) == [*"abcd"]
+        assert list(embedding.transform(each).columns) == list(embedding.get_feature_names_out())
+
+
+def test_a_panel_is_split_by_series_and_a_frame_by_dates(X, rng):
+    classify = make_pipeline(ct.CopulaEmbedding(views="pairs"), LogisticRegression(C=1e4))
+    assert cross_val_score(classify, ct.as_panel(X), TRUTH, cv=2, error_score="raise").min() == 1
+    groups = np.tile(rng.normal(size=(200, 2)), 6) + 0.5 * rng.normal(size=(200, 12))
+    frame = pd.DataFrame(groups, pd.bdate_range("2020", periods=200))
+    search = GridSearchCV(ct.CopulaClustering(), {"n_clusters": [2, 4]}, cv=2, error_score="raise")
+    for each in (frame, ct.as_panel(frame)):
+        assert search.fit(each).best_params_ == {"n_clusters": 2}
+
+
 def test_the_matrix_as_a_precomputed_metric(X):
     model = AgglomerativeClustering(2, metric="precomputed", linkage="average")
     assert adjusted_rand_score(TRUTH, model.fit_predict(ct.distance_matrix(X, views="pairs"))) == 1

@@ -1,6 +1,7 @@
 """A real cluster of worker processes on loopback."""
 
 import os
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -43,6 +44,32 @@ def client(cluster):
 def on_dask(function, *args, **options):
     with joblib.parallel_config(backend="dask"):
         return function(*args, **options)
+
+
+def test_work_inside_a_task_does_not_wait_for_the_busy_workers(client):
+    def inner():
+        return list(run_tasks(check_count, [("n", 1), ("n", 2)], n_jobs=-1, label=""))
+
+    with joblib.parallel_config(backend="dask"):
+        outer = joblib.Parallel(n_jobs=-1, timeout=60)
+        assert outer(joblib.delayed(inner)() for _ in range(4)) == [[1, 2]] * 4
+
+
+def test_a_worker_without_the_package_says_what_to_install(client):
+    def hide():
+        sys.hidden = {n: m for n, m in sys.modules.items() if n.startswith("copula_transport")}
+        sys.modules.update(dict.fromkeys([*sys.hidden, "copula_transport"]))
+
+    def restore():
+        del sys.modules["copula_transport"]
+        sys.modules.update(sys.hidden)
+
+    client.run(hide)
+    try:
+        with pytest.raises(ct.InputError, match=r"pip install 'copula-transport\[dask\]=="):
+            on_dask(lambda: list(run_tasks(check_count, [("n", 1)], n_jobs=-1, label="")))
+    finally:
+        client.run(restore)
 
 
 def test_tiles_run_on_the_workers_and_are_checkpointed(client, tmp_path):

@@ -138,3 +138,29 @@ def test_oversized_matrices_are_refused_before_any_work(monkeypatch, tmp_path):
         with pytest.raises(ct.LimitError, match="the limit is 2,000 GB"):
             tiled.matrix(np.zeros((10**6, 1)), log=log)
     assert not tiled.calls(log)
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_a_solver_failure_knows_its_cell(n_jobs):
+    def tile(rows, columns, upper_only):
+        if 7 in rows[0] and 31 in columns[0]:
+            raise ct.SolverError("It did not converge.")
+        return np.zeros((len(rows[0]), len(columns[0])))
+
+    with pytest.raises(ct.SolverError) as error:
+        fill_matrix(tile, [np.arange(40)], seconds_per_pair=1e-3, n_jobs=n_jobs, label="")
+    assert error.value.cell == (7, 31)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda X: ct.distance_matrix(X, method="sinkhorn", views="pairs", bins=3),
+        lambda X: ct.tdc_matrix(X, method="sinkhorn", bins=3),
+        lambda X: ct.CopulaClustering(2, method="sinkhorn", views="pairs", bins=3).fit(X),
+    ],
+)
+def test_a_solver_failure_in_a_matrix_names_the_pair(job, rng, monkeypatch):
+    monkeypatch.setattr("ot.sinkhorn", lambda a, b, *_, **__: np.outer(a, b) * np.nan)
+    with pytest.raises(ct.SolverError, match=r"Between series '[abc]' and series '[abc]': Sinkh"):
+        job(dict(zip("abc", rng.normal(size=(3, 2, 50)), strict=True)))

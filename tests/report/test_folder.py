@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from copula_transport import InputError
 from copula_transport.report._folder import STATE, checkpoint_folder, output_folder
@@ -106,3 +107,19 @@ def test_a_bad_list_of_files_deletes_nothing(tmp_path, version, name):
     with pytest.raises(InputError, match="damaged"):
         write(out, {"b": "2"})
     assert contents(tmp_path) == {"mine": "mine", "out/a": "1"}
+
+
+def test_the_lock_is_released_before_its_folder_is_removed(tmp_path, monkeypatch):
+    out, remove, free = tmp_path / "out", Path.unlink, []
+
+    def unlink(path, **options):
+        if path.name == "lock":
+            monkeypatch.undo()
+            with FileLock(path, timeout=0):
+                free.append(True)
+        remove(path, **options)
+
+    monkeypatch.setattr(Path, "unlink", unlink)
+    with pytest.raises(KeyError), output_folder(out):
+        raise KeyError
+    assert free and not out.exists()

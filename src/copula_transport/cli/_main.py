@@ -16,7 +16,7 @@ from types import ModuleType
 from typing import Any
 
 from .. import __version__
-from .._errors import InputError, SolverError
+from .._errors import InputError, SolverError, printable
 from ._interrupt import Interrupt
 
 PROGRAM = "copula-transport"
@@ -80,7 +80,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             return 141
         if not isinstance(error, InputError | SolverError | OSError | MemoryError):
             raise
-        print(f"{PROGRAM}: error: {_describe(error)}", file=sys.stderr)
+        print(f"{PROGRAM}: error: {printable(_describe(error))}", file=sys.stderr)
         return 2
     return status
 
@@ -108,4 +108,4 @@ def _describe(error: BaseException) -> str:
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    print(f"{PROGRAM}: warning: {message}", file=sys.stderr)
+    print(f"{PROGRAM}: warning: {printable(str(message))}", file=sys.stderr)

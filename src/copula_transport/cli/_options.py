@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from .._errors import InputError, require
+from .._errors import InputError, printable, require
 
 
 def _jobs(text: str) -> int:
@@ -117,4 +117,4 @@ def emit(args: argparse.Namespace, text: str, data: Any) -> None:
     """Print the readable summary, or ``data`` as JSON under --json."""
     from .._records import to_json
 
-    print(to_json(data) if args.json else text)
+    print(to_json(data) if args.json else printable(text))

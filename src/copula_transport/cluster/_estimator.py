@@ -121,6 +121,10 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         return collection_tags(super().__sklearn_tags__())
 
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Do nothing. A pipeline calls this, taking the option ``transform`` for a method."""
+        return self
+
     def __str__(self) -> str:
         return as_text(describe(self)) if hasattr(self, "labels_") else repr(self)
 
@@ -212,7 +216,18 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         return table
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The mean silhouette of new series in the fitted clusters."""
+        """The mean silhouette of new series in the fitted clusters.
+
+        For inter, a frame of the fitted series on other dates, which is how scikit-learn splits
+        a frame, gives the silhouette of their clusters on those dates.
+        """
+        check_is_fitted(self)
+        if isinstance(X, pd.DataFrame) and self.by_ == "inter" and self._panel is not None:
+            panel = self.recipe_.shaped(X)
+            shared = panel.calendar()[0].isin(self._panel.calendar()[0]).any()
+            if panel.names == self.names_ and not shared:
+                distances = self._space.place(panel, self.n_jobs)[0].distances(None, self.n_jobs)
+                return float(silhouettes(distances, self.labels_).mean())
         return float(self.assign(X)["silhouette"].mean())
 
     def evidence(self) -> pd.DataFrame:

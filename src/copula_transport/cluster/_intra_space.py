@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from .._errors import naming_pair
 from .._types import Array, Floats
 from ..data._collection import MIN_ROWS
 from ..data._panel import Panel
@@ -56,7 +57,8 @@ class IntraSpace:
         return replace(self, features=features, moves=None), series
 
     def distances(self, other: Self | None, n_jobs: int | None) -> Floats:
-        return self.metric.distances(self.features, other.features if other else None, n_jobs)
+        with naming_pair(*(s.moves.names if s.moves else None for s in (self, other or self))):
+            return self.metric.distances(self.features, other.features if other else None, n_jobs)
 
     def search(
         self, one: Self, others: Array, count: int, n_jobs: int | None

@@ -12,7 +12,7 @@ from .._errors import InputError, LimitError, listing
 from .._types import Array, Floats
 from ._notes import Note
 from ._schema import Schema
-from ._times import distinct_times, rate_of, show_time
+from ._times import distinct_times, in_one_zone, rate_of, show_time
 
 MIN_ROWS = 5
 MAX_CHANNELS = 2_000
@@ -146,7 +146,8 @@ class Collection:
             return first, [slice(None)] * len(self)
         distinct = distinct_times(self.times)
         try:
-            union = distinct[0].append(distinct[1:]).unique().sort_values()
+            aligned = in_one_zone(distinct)
+            union = aligned[0].append(aligned[1:]).unique().sort_values()
         except TypeError as error:
             raise InputError(
                 "The series' times cannot be joined: they mix dates with row numbers, or dates "

@@ -297,15 +297,30 @@ def _time_index(index: pd.Index, owner: str) -> pd.Index:
     if index.hasnans:
         raise InputError(f"{owner} has no time in row {np.argmax(index.isna())}. Drop that row.")
     index = with_numpy_times(index)
-    if not isinstance(index, pd.DatetimeIndex) and index.inferred_type in {"string", "date"}:
-        dates = pd.to_datetime(index, format="ISO8601", errors="coerce")
-        index = index if dates.hasnans else dates
+    if index.dtype.kind != "M" and index.inferred_type in {"string", "date", "datetime"}:
+        index = _as_dates(index, owner)
     if index.has_duplicates:
         raise InputError(
             f"{owner} repeats the time {listing(index[index.duplicated()].unique())}. "
             "Keep one row for each time; ct.read(frame) reads a long table."
         )
     return index
+
+
+def _as_dates(index: pd.Index, owner: str) -> pd.Index:
+    """ISO text or Python objects as dates. Offsets that differ, as across a clock change, go."""
+    instants = pd.to_datetime(index, format="ISO8601", errors="coerce", utc=True)
+    if instants.hasnans or not len(index):
+        return index
+    zoned = index.astype(str).str.contains(r"[T ]\d.*[-+Z]").any()
+    stamps = [pd.Timestamp(each) for each in (index if zoned else index[:1])]
+    offsets = {stamp.utcoffset() for stamp in stamps}
+    if len(offsets) == 1:
+        return instants.tz_convert(stamps[0].tz)
+    if None in offsets:
+        raise InputError(f"{owner} has times with and without a time zone. Give them all one.")
+    local = pd.DatetimeIndex([stamp.tz_localize(None) for stamp in stamps], name=index.name)
+    return local if local.is_normalized else instants
 
 
 def _floats(data: Any, owner: str) -> Floats:

@@ -1,9 +1,9 @@
 """The one labelled structure that every input becomes."""
 
-from collections.abc import Hashable
 from html import escape
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from .._errors import listing
@@ -60,7 +60,15 @@ class Panel(Collection):
     (12, (53, 2))
     """
 
-    def __getitem__(self, name: Hashable) -> pd.DataFrame:
+    @property
+    def shape(self) -> tuple[int, int, int]:
+        """The numbers of series and channels, and the rows of the longest series."""
+        return len(self), len(self.channels), int(self.lengths.max())
+
+    def __getitem__(self, name: Any) -> pd.DataFrame:
+        if isinstance(name, tuple) and len(name) == 2 and name[1] is ...:
+            # How scikit-learn takes a fold from whatever has a shape.
+            return self.take(np.arange(len(self))[name[0]])
         position = self.position(name)
         return pd.DataFrame(
             self.values[position].T, index=self.time(position), columns=self.channels, copy=True

@@ -12,7 +12,7 @@ from ._collection import C, Collection
 from ._filters import at_rate
 from ._notes import Note
 from ._rates import in_seconds
-from ._times import to_duration
+from ._times import distinct_times, in_one_zone, to_duration
 
 PERIODS = {"daily": "D", "weekly": "W-FRI", "monthly": "M", "quarterly": "Q", "yearly": "Y"}
 AGGREGATES = ("auto", "filter", "last", "mean", "sum")
@@ -49,18 +49,19 @@ class Resampling:
             rate = rate or pd.Timedelta("1s") / _duration(self.every)
             return at_rate(panel, rate).noting(Note("resampled", str(self)))
         panel = panel if self.every in (*PERIODS, *_PERIOD_LETTERS) else in_seconds(panel)
-        keys: dict[int, tuple[pd.Index, pd.Index]] = {}
         values, times = [], []
-        for position, series in enumerate(panel.values):
-            time = panel.time(position)
-            if panel.times is None or id(time) not in keys:
-                periods = _periods(time, _PERIOD_LETTERS.get(self.every, self.every))
-                keys[id(time)] = periods, periods.unique()
-            periods, distinct = keys[id(time)]
-            groups = pd.DataFrame(series.T).groupby(periods.to_numpy(), sort=False)
+        every = _PERIOD_LETTERS.get(self.every, self.every)
+        # Days are local, but shorter periods must begin at the same instants everywhere.
+        own = [panel.time(position) for position in range(len(panel))]
+        distinct = distinct_times(own)
+        clocks = distinct if every in PERIODS else in_one_zone(distinct)
+        keys = {id(t): _periods(clock, every) for t, clock in zip(distinct, clocks, strict=True)}
+        labels = {key: periods.unique() for key, periods in keys.items()}
+        for time, series in zip(own, panel.values, strict=True):
+            groups = pd.DataFrame(series.T).groupby(keys[id(time)].asi8, sort=False)
             table = groups.sum(min_count=1) if aggregate == "sum" else groups.agg(aggregate)
             values.append(np.ascontiguousarray(table.to_numpy().T))
-            times.append(distinct)
+            times.append(labels[id(time)])
         return replace(panel, values=values, times=times).noting(Note("resampled", str(self)))
 
     def replay(self, panel: C) -> C:
@@ -87,7 +88,14 @@ def _periods(time: pd.Index, every: str) -> pd.Index:
         raise InputError(f"Resampling to {every!r} needs dates, which these series do not have.")
     if every in PERIODS:
         return time.tz_localize(None).to_period(PERIODS[every]).end_time.normalize()
-    return time.floor(_duration(every))
+    duration = _duration(every)
+    if getattr(time, "tz", None) is None:
+        return time.floor(duration)
+    wall = time.tz_localize(None)
+    if duration <= pd.Timedelta(hours=1):  # The hour that the clocks repeat counts twice.
+        return time - (wall - wall.floor(duration))
+    earlier = np.ones(len(time), bool)
+    return wall.floor(duration).tz_localize(time.tz, earlier, nonexistent="shift_forward")
 
 
 def _duration(every: str) -> pd.Timedelta:

@@ -74,3 +74,17 @@ def rate_of(time: pd.Index) -> float:
 def show_rows(rows: int, rate: float) -> str:
     """So many rows of a signal, as a time."""
     return f"{1000 * rows / rate:.3g} ms" if rows < rate else f"{rows / rate:.3g} s"
+
+
+def in_one_zone(times: list[pd.Index]) -> list[pd.Index]:
+    """The same instants in UTC if they all have a time zone, but not the same one."""
+    zones = {str(getattr(time, "tz", None)) for time in times}
+    return times if len(zones) < 2 or "None" in zones else [t.tz_convert("UTC") for t in times]
+
+
+def without_zone(time: pd.Index) -> pd.Index:
+    """Local days if every time is midnight, since days must meet across zones; otherwise UTC."""
+    if getattr(time, "tz", None) is None:
+        return time
+    local = time.tz_localize(None)
+    return local if local.dropna().is_normalized else time.tz_convert(None)

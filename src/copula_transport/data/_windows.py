@@ -191,6 +191,9 @@ def _bounds(time: pd.Index, size: Any, stride: Any) -> tuple[Array, Array]:
         return np.empty(0, int), np.empty(0, int)
     # The last row lasts as long as the others; the half step absorbs rounding in the times.
     time = time.as_unit("ns")
+    if getattr(time, "tz", None) is not None and (not fixed or time.is_normalized):
+        # Days and months follow the wall clock, held still through the hour that it repeats.
+        time = pd.DatetimeIndex(np.maximum.accumulate(time.tz_localize(None).to_numpy()))
     end = time[-1] + 1.5 * (time[1:] - time[:-1]).median()
     shortest = stride if isinstance(stride, pd.Timedelta) else pd.Timedelta(days=28 * stride.months)
     count = (end - time[0]) // shortest + 1

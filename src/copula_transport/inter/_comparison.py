@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from .._errors import InputError
+from .._errors import InputError, naming_pair
 from .._types import Floats
 from ..prepare._recipe import Prepared
 from ._engine import Engine, first_faults, pair_null_levels, pair_scores
@@ -33,7 +33,10 @@ class Comparison:
 
     def scores(self) -> Scores:
         """Those of each row with each column."""
-        return Scores.unstacked(self._fill(partial(pair_scores, self.engine), *self.sides, "TDC"))
+        names = self.series.panel.names
+        with naming_pair(names, names[self.n_first :]):
+            table = self._fill(partial(pair_scores, self.engine), *self.sides, "TDC")
+        return Scores.unstacked(table)
 
     def null_levels(self) -> Floats:
         """The mean value of each pair under independence."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._errors import LimitError, check_choice
+from .._errors import LimitError, check_choice, printable
 from .._types import Array
 from ..copulas._targets import DEFAULT_TARGETS
 from ..data._convert import as_panel, as_panels
@@ -78,7 +78,7 @@ class TDCMatrix:
             *self.notes,
             *(skipped if self.left_out else []),
         ]
-        return "\n".join(lines)
+        return printable("\n".join(lines))
 
 
 def tdc_matrix(

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError
+from .._errors import InputError, naming_pair
 from .._types import Floats
 from ..data._convert import as_pair, as_panel
 from ..data._names import name_index
@@ -108,7 +108,9 @@ def _distances(
 ) -> tuple[Floats, dict[str, Any]]:
     series = prepare(panel, transform, by="intra")
     metric, features = fit_metric(series.moves, n_jobs=n_jobs, **options)
-    return metric.distances(features, None, n_jobs), {
+    with naming_pair(series.panel.names, series.panel.names):
+        distances = metric.distances(features, None, n_jobs)
+    return distances, {
         "method": metric.method,
         "weights": metric.weights.shares,
         "lags": metric.plan.lags,

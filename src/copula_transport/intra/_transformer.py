@@ -4,11 +4,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from sklearn import get_config
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .._types import Array
+from ..data._names import name_index
+from ..data._panel import Panel
 from ..prepare._recipe import prepare
 from ._distance import as_recordings
 from ._features import Features
@@ -68,13 +72,15 @@ class CopulaEmbedding(TransformerMixin, BaseEstimator):
 
     def fit_transform(self, X: Any, y: Any = None) -> Array:
         """Fit, and return the vectors, building the copulas only once."""
-        return self._vectors(self._fit(X))
+        panel = as_recordings(X)
+        return self._named(self._vectors(self._fit(panel)), panel)
 
     def transform(self, X: Any) -> Array:
         """One float32 row for each series."""
         check_is_fitted(self)
         series = self.recipe_.replay(self.recipe_.shaped(X))
-        return self._vectors(self._metric.features(series.moves, self.n_jobs))
+        vectors = self._vectors(self._metric.features(series.moves, self.n_jobs))
+        return self._named(vectors, series.panel)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The view, copula and coefficient behind each column."""
@@ -96,6 +102,12 @@ class CopulaEmbedding(TransformerMixin, BaseEstimator):
         self.n_features_in_ = len(self.channels_)
         self.weights_, self.changes_ = dict(self._metric.weights.shares), self.recipe_.transform
         return features
+
+    def _named(self, vectors: Array, panel: Panel) -> Array:
+        """Under ``set_output``, name the rows, or they would get a frame's index: its times."""
+        chosen = getattr(self, "_sklearn_output_config", {}).get("transform")
+        pandas = (chosen or get_config()["transform_output"]) == "pandas"
+        return pd.DataFrame(vectors, name_index(panel.names), copy=False) if pandas else vectors
 
     def _vectors(self, features: Features) -> Array:
         columns = []

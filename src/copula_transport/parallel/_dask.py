@@ -11,31 +11,42 @@ from typing import Any
 
 import cloudpickle
 import dask.config
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, get_worker
 from distributed.client import ClosedClientError
 
 from .. import __version__
 from .._errors import InputError
-from ._task import Finished, Work, call, on_futures
+from ._task import Finished, Work, on_futures
 
 SHARED_BYTES = 100_000
 WAIT_SECONDS = 60
 RECOUNT_SECONDS = 5
 
 
-def _run(version: str, *parts: bytes) -> tuple[Any, float]:
-    if version != __version__:
-        raise InputError(
-            f"A Dask worker has copula-transport {__version__} and this machine has {version}. "
-            "Install the same version everywhere."
-        )
-    return call(*map(cloudpickle.loads, parts))
+def _runner() -> Callable[..., Any]:
+    """A function that travels as code, since a worker without the package could not look it up."""
+    wanted = __version__
+
+    def run(*parts: bytes) -> Any:
+        try:
+            from copula_transport import __version__ as found
+            from copula_transport.parallel._task import call
+        except ImportError as error:
+            found = f"none that loads ({error})"
+        if found != wanted:
+            raise ImportError(
+                f"This machine has copula-transport {wanted}, and a Dask worker has {found}. "
+                f"On every worker, run: pip install 'copula-transport[dask]=={wanted}'"
+            )
+        return call(*map(cloudpickle.loads, parts))
+
+    return run
 
 
 class _Cluster:
     def __init__(self, client: Client, function: Callable[..., Any]) -> None:
         self._client = client
-        self._function = function
+        self._function, self._run = function, _runner()
         self._recent: dict[int, tuple[Any, Any]] = {}
         self._threads, self._counted = 0, 0.0
 
@@ -53,7 +64,7 @@ class _Cluster:
                 id(part): self._recent.get(id(part)) or (part, self._pack(part)) for part in parts
             }
             packed = [self._recent[id(part)][1] for part in parts]
-            return self._client.submit(_run, __version__, *packed, pure=False)
+            return self._client.submit(self._run, *packed, pure=False)
 
     def _pack(self, part: Any) -> Any:
         """Bytes keep Dask from reading a tuple as a task. Large ones are sent only once.
@@ -62,6 +73,15 @@ class _Cluster:
         """
         data = cloudpickle.dumps(part)
         return data if len(data) < SHARED_BYTES else self._client.submit(bytes, data, pure=False)
+
+
+def on_a_worker() -> bool:
+    """Whether this thread runs a Dask task, such as one fit of a grid search."""
+    try:
+        get_worker()
+    except ValueError:
+        return False
+    return True
 
 
 def on_cluster(client: Client, function: Callable[..., Any], works: Iterable[Work]) -> Finished:
@@ -76,6 +96,8 @@ def on_cluster(client: Client, function: Callable[..., Any], works: Iterable[Wor
     cluster = _Cluster(client, function)
     try:
         yield from on_futures(cluster.submit, works, cluster.n_threads)
+    except ImportError as error:
+        raise InputError(str(error)) from error
     except KilledWorker as error:
         raise ConnectionError(
             "Dask workers kept dying on one tile. See their logs; they may need more memory."

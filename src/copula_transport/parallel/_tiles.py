@@ -3,15 +3,18 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import lru_cache
+from itertools import islice, product
 from typing import Any
 
 import numpy as np
 
+from .._errors import SolverError
 from .._types import Array
 from ._checkpoint import Store, active
 from ._progress import progress_bar
 from ._storage import allocate, check_room
-from ._task import Work, in_task
+from ._task import Work, call, in_task
 from ._workers import check_jobs, finish
 
 LONGEST_TILE_SECONDS = 0.2
@@ -103,7 +106,7 @@ def fill_matrix(
     the upper triangle is computed and then mirrored: ``upper_only`` is true on diagonal tiles,
     where entries below the diagonal are ignored.
 
-    A large result is mapped from disk.
+    A large result is mapped from disk. A `SolverError` gets the ``cell`` at which it arose.
     """
     check_jobs(n_jobs)
     mirror = mirror and columns is None
@@ -115,17 +118,35 @@ def fill_matrix(
     height, width = tile_shape(n, m, seconds_per_pair, mirror)
     starts = [(i, range(i if mirror else 0, m, width)) for i in range(0, n, height)]
 
-    def tasks() -> Iterator[tuple[Any, ...]]:
-        for i, lefts in starts:
-            row_block = tuple(part[i : i + height] for part in rows)
-            for j in lefts:
-                column_block = tuple(part[j : j + width] for part in columns)
-                yield (row_block, column_block, mirror and i == j, *args)
+    @lru_cache(maxsize=1)  # The same object for a whole row of tiles is sent to Dask only once.
+    def row_block(i: int, tall: int) -> tuple[Array, ...]:
+        return tuple(part[i : i + tall] for part in rows)
 
-    corners = ((i, j) for i, lefts in starts for j in lefts)
-    tiles = _results(function, tasks(), sum(len(lefts) for _, lefts in starts), n_jobs, label)
+    def task(i: int, j: int, tall: int, wide: int) -> tuple[Any, ...]:
+        column_block = tuple(part[j : j + wide] for part in columns)
+        return row_block(i, tall), column_block, mirror and i == j, *args
+
+    def corners() -> Iterator[tuple[int, int]]:
+        return ((i, j) for i, lefts in starts for j in lefts)
+
+    def failing(first: int) -> tuple[int, int] | None:
+        """A tile is solved at once, so the cell that failed is found by solving each alone."""
+        for i, j in islice(corners(), first, None):
+            if _fails(function, task(i, j, height, width)):
+                cells = product(range(i, min(i + height, n)), range(j, min(j + width, m)))
+                wanted = (cell for cell in cells if not mirror or cell[0] <= cell[1])
+                return next((cell for cell in wanted if _fails(function, task(*cell, 1, 1))), None)
+        return None
+
+    tasks = (task(i, j, height, width) for i, j in corners())
+    tiles = _results(function, tasks, sum(len(lefts) for _, lefts in starts), n_jobs, label)
     out = None
-    for (i, j), tile in zip(corners, tiles, strict=True):
+    for number, (i, j) in enumerate(corners()):
+        try:
+            tile = next(tiles)
+        except SolverError as error:
+            error.cell = failing(number)
+            raise
         if out is None:
             out = allocate((n, m, *tile.shape[2:]), tile.dtype)
         place = out[i : i + height, j : j + width]
@@ -137,5 +158,14 @@ def fill_matrix(
             np.copyto(place, tile.swapaxes(0, 1), where=below)
         elif mirror:
             out[j : j + width, i : i + height] = tile.swapaxes(0, 1)
+    next(tiles, None)  # which closes the progress bar
     assert out is not None
     return out
+
+
+def _fails(function: Callable[..., Any], task: tuple[Any, ...]) -> bool:
+    try:
+        call(function, *task)
+    except SolverError:
+        return True
+    return False

@@ -29,8 +29,10 @@ def finish(
     """Give each work its outcome and yield it, in order, drawing only a few ahead."""
     backend, _ = get_active_backend(prefer="threads")
     if type(backend).__name__ == "DaskDistributedBackend":
-        from ._dask import on_cluster
+        from ._dask import on_a_worker, on_cluster
 
+        if on_a_worker():  # If every worker waited for tiles, none would be left to compute them.
+            return _in_this_thread(function, works)
         return on_cluster(backend.client, function, works)
     n_workers = min(effective_n_jobs(n_jobs), total)
     if n_workers < 2 or isinstance(backend, SequentialBackend):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from .._errors import listing
+from .._errors import listing, printable
 from .._types import Array, Floats
 from ..data._checks import missing_codes, signs_are_marks
 from ..data._convert import as_panel
@@ -27,7 +27,14 @@ _SPLITS = np.log([1.5, 2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 50, 100])
 
 
 class Finding(NamedTuple):
-    """One thing to know about some series, and what to do about it."""
+    """One thing to know about some series, and what to do about it.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> ct.inspect([[1.0] * 50]).findings[0].kind
+    'unusable'
+    """
 
     kind: str
     series: list[Hashable]
@@ -50,6 +57,12 @@ class Inspection:
         run of one value; the ``flat`` (or empty) channels; and whether it looks like ``levels``.
     findings : list of Finding
         Each has a ``kind``, the ``series`` concerned, the ``problem`` and its ``remedy``.
+
+    Examples
+    --------
+    >>> import copula_transport as ct
+    >>> ct.inspect(ct.simulate_cds()).table["levels"].tolist()[:2]
+    [True, True]
     """
 
     panel: Panel
@@ -89,7 +102,7 @@ class Inspection:
             lines.append(f"... and {len(self.table) - len(shown):,} more series (--all lists them)")
         lines += ["", "Findings" if self.findings else "No findings."]
         lines += [f"  {f.problem}\n    {f.remedy}" for f in self.findings]
-        return "\n".join(lines)
+        return printable("\n".join(lines))
 
     def to_dict(self) -> dict[str, Any]:
         """The inspection as plain data for JSON, with the version of its layout."""

@@ -13,7 +13,7 @@ import json
 import shutil
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
@@ -42,7 +42,8 @@ def output_folder(out: Path, *, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     created = [folder for folder in (out, *out.parents) if not folder.exists()]
     state.mkdir(parents=True, exist_ok=True)
     staging = state / "staging"
-    with _lock(out):
+    with ExitStack() as after, _lock(out):
+        after.callback(_leave_no_trace, state, created)  # Windows cannot delete an open lock.
         try:
             _publish(out)  # A run may have been killed while its files were being moved.
             shutil.rmtree(staging, ignore_errors=True)
@@ -54,11 +55,15 @@ def output_folder(out: Path, *, inputs: Iterable[Path] = ()) -> Iterator[Path]:
             shutil.rmtree(checkpoint_folder(out), ignore_errors=True)
         finally:
             shutil.rmtree(staging, ignore_errors=True)
-            with suppress(OSError):  # Nothing to keep or resume: leave no trace.
-                if [path.name for path in state.iterdir()] == ["lock"]:
-                    shutil.rmtree(state)
-                    for folder in created:
-                        folder.rmdir()
+
+
+def _leave_no_trace(state: Path, created: list[Path]) -> None:
+    """Remove the folders if there is nothing to keep or resume, and no other run has begun."""
+    with suppress(OSError):
+        if {path.name for path in state.iterdir()} <= {"lock"}:
+            (state / "lock").unlink(missing_ok=True)
+            for folder in (state, *created):
+                folder.rmdir()
 
 
 def _check(out: Path, inputs: Iterable[Path]) -> None:

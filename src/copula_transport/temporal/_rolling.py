@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._errors import InputError, LimitError
+from .._errors import InputError, LimitError, printable
 from .._types import Array, Floats
 from ..copulas._batch import padded
 from ..copulas._targets import DEFAULT_TARGETS
@@ -76,7 +76,7 @@ class RollingTDC:
     def __repr__(self) -> str:
         table = self.value.to_string(max_rows=10, max_cols=6, float_format="{:.3f}".format)
         title = "Rolling TDC: {} windows x {} pairs".format(*self.value.shape)
-        return "\n".join([title, table, *self.notes])
+        return printable("\n".join([title, table, *self.notes]))
 
 
 def rolling_tdc(

@@ -88,7 +88,8 @@ def data_start(rows: Rows, kinds: Array, schema: Schema) -> int:
     for above in range(start - 1, below - 1, -1):
         # A row without values that was written out, as separators or marks like NaN, is data.
         written = blank[above] and (len(rows[above]) > 1 or any(rows[above]))
-        if body[above] or (written and not dated.any()):
+        units = set(rows[above]) == {"-"} and not blank[:above].all()
+        if body[above] or (written and not units and not dated.any()):
             start = above
         elif not blank[above]:
             break

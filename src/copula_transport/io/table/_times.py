@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..._errors import InputError, listing
 from ...data._schema import option
+from ...data._times import without_zone
 from ._dates import is_clock, is_date, numbers_as_dates, to_clock, to_dates
 from ._hints import named, time_unit
 from ._names import has_failed
@@ -149,11 +150,7 @@ def read_axis(group: list[Column], table: Table) -> Axis:
 
 def _distinct_times(column: Column, table: Table) -> pd.Index:
     if column.typed in "Mm":
-        times = column.coded[1]
-        if getattr(times, "tz", None) is None:
-            return times
-        local = times.tz_localize(None)
-        return local if local.dropna().is_normalized else times.tz_convert(None)
+        return without_zone(column.coded[1])
     if _mostly(column, is_clock) and not table.schema.date_format:
         return to_clock(column.texts)
     numeric = column.typed == "f" or _mostly(column, is_number)
