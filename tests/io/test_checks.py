@@ -62,6 +62,9 @@ def test_a_second_clock_is_skipped(read_text, name, values):
         ("Cash index", 100 + ROWS / 100),
         ("1 year", np.cumsum(JITTER == 0) / 4),
         ("T", WALK),
+        ("MS", np.cumsum(100 + JITTER)),
+        ("steps", JITTER % 2),
+        ("sleep time", JITTER % 2),
         ("reaction time", 300 + JITTER),
     ],
 )

@@ -24,6 +24,7 @@ def test_a_schema_settles_what_the_next_file_leaves_open(write, tmp_path):
         ct.read(write(TOMORROW))
     panel = ct.read(write(TOMORROW), schema=tmp_path / "a.json")
     assert panel.names == ["a", "b", "new"]
+    assert "no column 'row' to skip" in str(panel.notes)
     assert panel["a"]["value"].to_dict() == {
         pd.Timestamp("2024-02-01"): 1.25,
         pd.Timestamp("2024-02-02"): 987,

@@ -12,7 +12,7 @@ _ROLES = {
     "|(step|sample|frame|row|obs|record|reading|time point)s?( (id|no|index))?",
     # These two are never taken for the time, and are skipped if their values agree.
     "clock": r"(.+ )?(time|stamp|clock|epoch|utc|uptime|elapsed|ts|(milli|micro|nano)s)\b.*"
-    "|(milli|micro|nano)?sec(ond)?s?|[mun]s|minute|hour|quarter|weekday|doy",
+    "|(milli|micro|nano)?sec(ond)?s?|minute|hour|quarter|weekday|doy",
     "tally": r"(.+ )?(sub( (frame|sample|step|index))?|counter|seq|sequence|packet)\b.*",
     "series": "(series|name|ticker|symbol|isin|cusip|sedol|ric|permno|gvkey|security|instrument"
     "|asset|stock|entity|reference entity|issuer|company|firm|bank|fund|country|geo|ref area"

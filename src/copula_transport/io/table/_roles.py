@@ -1,7 +1,5 @@
 """Which columns are values, and which only look it: clocks, counters, classes and constants."""
 
-from contextlib import suppress
-
 import numpy as np
 import pandas as pd
 
@@ -49,8 +47,10 @@ def skipped_columns(table: Table) -> list[Column]:
     """The columns to skip. One that this file lacks needs no skipping."""
     found: list[Column] = []
     for name in table.schema.skip_column or ():
-        with suppress(InputError):
+        try:
             found += table.find([name])
+        except InputError:
+            table.notes.add("skipped", f"There is no column {name!r} to skip.")
     return found
 
 
@@ -104,22 +104,21 @@ def _is_clock(name: str, values: Floats, axis: Axis | None, rows: Array) -> bool
     hinted = timely or named(name, "counter", "tally")
     if len(values) < (MIN_ROWS if hinted else 20):
         return False
-    if len(moves) < 4:
-        return hinted and whole and bool((np.abs(moves) == 1).all())
-    usual = np.sort(moves)[len(moves) // 2]
+    usual = np.sort(moves)[len(moves) // 2] if len(moves) > 3 else 1
     regular = np.isclose(steps, usual, rtol=1e-3 * timely, atol=0)
-    if hinted:  # It may rest between ticks, and start again from its lowest value.
-        regular = (regular | (values[1:] == values.min()))[steps != 0]
-    if (whole or timely) and regular.mean() >= (0.8 if hinted else 0.97):
+    # Under such a name it may rest between ticks and wrap around, but a flag does that too.
+    if hinted and (np.ptp(values) > 1 or steps.all() or (steps >= 0).all()):
+        regular = (regular | (steps == -np.ptp(values)))[steps != 0]
+    if (whole or timely) and regular.sum() >= (0.8 if hinted else 0.97) * len(regular):
         return True
-    if (moves * usual < 0).any() or axis is None:
-        return timely and bool((moves * usual > 0).all())
+    if len(moves) < 4 or (moves * usual < 0).any() or axis is None:
+        return timely and len(moves) > 3 and bool((moves * usual > 0).all())
     dates = numbers_as_dates(pd.Index(values), "1899-12-30")
     own = _elapsed(dates[0] if dates else pd.Index(values))
     elapsed = _elapsed(axis.times[axis.codes[rows]])
     slope = own[-1] / (elapsed[-1] or np.inf)
     in_unit = axis.times.dtype.kind != "i" and np.isclose(slope, [1, 1e3, 1e6, 1e9], 0.01).any()
-    return bool((timely or in_unit) and np.ptp(own - slope * elapsed) < 0.03 * np.ptp(own))
+    return bool(np.ptp(own - slope * elapsed) < (0.03 if in_unit else 0.005 * timely) * np.ptp(own))
 
 
 def _elapsed(times: pd.Index) -> Floats:
