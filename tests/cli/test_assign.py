@@ -83,3 +83,13 @@ def test_faults_are_plain_messages(run, model, tmp_path):
         code, _, error = run(f"assign {line} --out out")
         assert (code, message in error) == (2, True), error
     assert not (tmp_path / "out").exists()
+
+
+def test_a_file_of_sensors_is_one_recording_once_it_is_cut(tmp_path, capsys, rng):
+    names = [f"{sensor}_{axis}" for sensor in ("acc", "gyro") for axis in "xyz"]
+    path, out = tmp_path / "imu.csv", str(tmp_path / "out")
+    pd.DataFrame(rng.normal(size=(600, 6)), columns=names).to_csv(path, index=False)
+    assert ct.read(path).names == ["acc", "gyro"]
+    ct.CopulaClustering(2, views="pairs").fit(ct.read(path, window=100)).save(f"{out}.npz")
+    assert not main(["assign", f"{out}.npz", str(path)])
+    assert "Assigned 6 series" in capsys.readouterr().out

@@ -37,6 +37,7 @@ def run(args: Namespace) -> None:
 
     from ..cluster._estimator import load_model
     from ..cluster._store import model_file
+    from ..data._sensors import is_recording
     from ..prepare._usable import check_usable, leave_out_unusable
     from ..report._files import with_known, write_csv, write_run
 
@@ -44,6 +45,10 @@ def run(args: Namespace) -> None:
     args.model = model_file(args.model)
     with job(args) as folder:
         model = load_model(args.model).set_params(n_jobs=args.jobs)
+        # The steps made a table of sensors one recording, and here they are only replayed.
+        sensors = model.recipe_.steps and is_recording(model.channels_)
+        if sensors and not (args.layout or args.schema or args.split):
+            args.layout = "one-series"
         shaped = model.recipe_.shaped(load_panel(args))
         panel = leave_out_unusable(shaped)
         if panel.channels != shaped.channels:  # The model cannot do without a channel.

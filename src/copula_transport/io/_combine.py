@@ -28,15 +28,19 @@ _EDGES = re.compile(r"^[\W_]+|[\W_]+$|[\W_]*part[-_ ]?\d+$")
 Pieces = list[tuple[Part, int]]
 
 
-def combine(parts: list[Part], channels: Names) -> tuple[Panel, list[Path]]:
-    """One panel with its schema, and the file that each of its series came from."""
+def combine(parts: list[Part], channels: Names, as_signal: bool) -> tuple[Panel, list[Path]]:
+    """One panel with its schema, and the file that each of its series came from.
+
+    ``as_signal`` says that it will be cut or filtered, as one recording would be.
+    """
     own, notes = [asdict(part.schema) for part in parts], Notes()
     schema = Schema(**{key: v for key, v in own[0].items() if all(v == each[key] for each in own)})
     _name_parts(parts)
     periods = schema.layout == "auto" and _name_without_periods(parts)
     alone = len({part.name for part in parts}) == 1
     spread = schema.layout != "one-series" and (alone or schema.layout != "auto" or schema.split)
-    if schema.layout == "auto" and not schema.split and all(map(_is_recording, parts)):
+    recordings = all(_is_recording(part, as_signal) for part in parts)
+    if schema.layout == "auto" and not schema.split and recordings:
         spread = False
     if schema.layout == "auto" and all(part.loose for part in parts) and not (periods or spread):
         schema = replace(schema, layout="one-series")
@@ -63,9 +67,10 @@ def combine(parts: list[Part], channels: Names) -> tuple[Panel, list[Path]]:
     return replace(panel, notes=tuple(notes), schema=schema), files
 
 
-def _is_recording(part: Part) -> bool:
+def _is_recording(part: Part, as_signal: bool) -> bool:
     """Whether a bare table's columns are sensors, or share labels that vary over time."""
-    return part.loose and (part.panel.events is not None or is_recording(part.panel.channels))
+    sensors = as_signal and is_recording(part.panel.channels)
+    return part.loose and (part.panel.events is not None or sensors)
 
 
 def _named(panel: Panel, name: str) -> Panel:

@@ -111,7 +111,9 @@ def read(
             aside = [path.resolve() for path in sides.values() if path]
             data = [file for file in files if not aside or file.path.resolve() not in aside]
             parts = _parts(data, base, channels, notes)
-    panel, sources = combine(parts, channels)
+    cuts = (band, epochs, events, window, reject)
+    as_signal = orient or envelope or any(each is not None for each in cuts)
+    panel, sources = combine(parts, channels, as_signal)
     panel = with_subjects(
         _timed(panel.noting(*notes), base.rate), groups, sources, columns["group_column"]
     )
