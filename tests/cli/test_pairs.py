@@ -32,7 +32,7 @@ def test_writes_the_table_and_the_record(prices, tmp_path, capsys):
 def test_json_and_targets(prices, capsys):
     assert not main(["pairs", prices, "--json", "--quiet", "--targets", "v,circle", "--top", "2"])
     data = json.loads(capsys.readouterr().out)
-    assert (data["n_pairs"], len(data["strongest"])) == (6, 2)
+    assert (data["n_pairs"], len(data["strongest"])) == (3, 2)
 
 
 @pytest.mark.parametrize(

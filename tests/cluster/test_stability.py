@@ -54,9 +54,9 @@ def test_a_forced_split_of_one_group_is_unstable(rng, by):
 
 
 def test_each_cluster_gets_its_own_verdict(rng):
-    model = fit(movers(rng, [0] * 20 + [1] * 6), "inter", k=3)
-    verdicts, real = model.stability().verdicts, model.labels_[-1]
-    assert verdicts[real] == "stable" and "stable" not in set(verdicts.drop(real))
+    model = fit(movers(rng, [0] * 14 + [1] * 7 + [2] * 7), "inter", k=4)
+    verdicts, real = model.stability().verdicts, model.labels_[[14, 21]]
+    assert set(verdicts[real]) == {"stable"} and "stable" not in set(verdicts.drop(real))
 
 
 @pytest.mark.parametrize("by", ["intra", "inter"])

@@ -61,10 +61,14 @@ def test_gaps_in_one_channel_are_noted(rng):
     assert table.pvalue[0, 1] == ct.tdc_test(X[0], X[1], null="shift").pvalue
 
 
-def test_an_asymmetric_target_lists_both_directions(returns):
-    table = by_pair(ct.pair_table(returns.assign(b=returns.a**2), targets="v"))
-    assert len(table) == 12
-    assert table.pvalue["a", "b"] < 1e-12 < 1e-3 < table.pvalue["b", "a"]
+@pytest.mark.parametrize("columns", ["abcd", "dcba"])
+def test_a_pair_is_listed_once_and_the_way_that_fits_its_pattern(returns, columns):
+    table = ct.pair_table(
+        returns.assign(b=returns.a**2).iloc[:, :: 1 if columns == "abcd" else -1], targets="v"
+    )
+    assert len(table) == 6
+    assert table.loc[0, ["x", "y", "pattern"]].tolist() == ["a", "b", "v"]
+    assert table.pvalue[0] < 1e-12
 
 
 def test_workers_and_order_change_nothing(rng):
@@ -92,7 +96,12 @@ def test_small_p_values_are_rare_under_heavy_tails_and_clustered_volatility(rng)
 def test_one_shared_burst_is_one_coincidence(length):
     x = np.zeros(1000)
     x[300 : 300 + length] = 1
-    assert ct.pair_table(np.array([x, x])).pvalue[0] == 1 / 1000
+    assert (
+        1 / 1000
+        <= ct.pair_table(np.array([x, x]), transform="none").pvalue[0]
+        <= (2 * length + 2) / 1000
+    )
+    assert "nearly so" in ct.pair_table(np.array([x, x])).note[0]
 
 
 def test_sizes_are_checked(rng):

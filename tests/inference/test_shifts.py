@@ -23,12 +23,12 @@ def test_the_scan_equals_rolling_the_scores(rng, rows, max_lag, link):
     found = scan(aim, RankedPairs.matched(x[None], y[None]), max_lag)
     np.testing.assert_allclose(found.z[0], z.max(axis=0)[lags], atol=1e-9)
 
-    observed = z[:, lags].max()
+    best = terms[found.target[0], lags[found.best[0]]]
+    a, b = (side[0] for side in sides[found.target[0]])
+    crowding = best @ best / ((a @ a.T * (b @ b.T)).sum() + 2 * best.sum() ** 2) * rows
+    observed = z[:, lags].max() / np.sqrt(max(crowding, 1))
     if link:
-        best = terms[found.target[0], lags[found.best[0]]]
-        a, b = (side[0] for side in sides[found.target[0]])
-        crowding = max(best @ best / ((a @ a.T * (b @ b.T)).sum() / rows), 1)
-        expected = 2 * len(lags) * norm.sf(observed / np.sqrt(crowding))
+        expected = 2 * len(lags) * norm.sf(observed)
         assert lags[found.best[0]] == -max_lag
     else:
         expected = np.mean([z[:, (h + lags) % rows].max() >= observed for h in range(rows)])

@@ -42,7 +42,7 @@ def test_the_order_of_rows_and_series_is_irrelevant(rng, curves):
 
 def test_rare_events_that_never_coincide_are_not_countermonotone():
     x, y = np.eye(100)[:4].reshape(2, 2, 100)
-    assert stacked(x, y).value < 0.5
+    assert ct.tdc(x, y, channels="stacked", transform="none").value < 0.5
 
 
 def test_the_matrix_form_agrees(curves):

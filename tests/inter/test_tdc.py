@@ -60,7 +60,7 @@ def test_with_ties_the_shortcuts_equal_full_solves(seed, rows, zeros, slope):
     ends = [naive.copula([np.sort(x), np.sort(y)[::way]], 7) for way in (1, -1)]
     heights = np.array([naive.emd(flat, end) for end in ends])
     costs = np.array([naive.emd(mass, end) for end in ends]) + heights.max() - heights
-    result = ct.tdc(x, y, bins=7)
+    result = ct.tdc(x, y, bins=7, transform="none")
     assert result.target_cost == pytest.approx(costs.min(), abs=1e-9)
     assert result.forget_cost == pytest.approx(naive.emd(flat, mass), abs=1e-9)
 
@@ -120,7 +120,7 @@ def test_noise_free_data_lie_on_their_function(rng, function):
 def test_other_targets_get_the_ties_too():
     u = (np.arange(1000) + 0.5) / 1000
     x, y = np.floor(5 * u), np.maximum(np.abs(u - 0.5), 0.3)
-    assert ct.tdc(x, y, targets="v").value == pytest.approx(1, abs=1e-9)
+    assert ct.tdc(x, y, targets="v", transform="none").value == pytest.approx(1, abs=1e-9)
     assert textbook(x, y, [ct.target_copula("v").mass]) < 0.8
 
 
@@ -218,7 +218,12 @@ EARLY, LATE = np.where(RAMP < 12, RAMP, np.nan), np.where(RAMP > 8, RAMP, np.nan
     [
         (RAMP, np.ones(20), {}, "'y' is constant"),
         (EARLY, LATE, {}, "'x' and 'y' share 3 rows"),
-        (EARLY, np.maximum(RAMP, 15), {}, "share 12 rows, on which one of them is constant"),
+        (
+            EARLY,
+            np.maximum(RAMP, 15),
+            {"transform": "none"},
+            "share 12 rows, on which one of them is constant",
+        ),
         ([RAMP, EARLY], [RAMP, LATE], {}, "share 3 rows in channel '1'"),
         (RAMP, RAMP**2, {"transform": "diff"}, "constant"),
         (RAMP, RAMP[1:], {}, "20 and 19 rows"),

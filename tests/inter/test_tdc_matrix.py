@@ -105,9 +105,9 @@ def test_the_default_needs_one_solve_a_pair(rng, monkeypatch):
 def test_unusable_pairs_are_named_or_reported(prices):
     prices.iloc[203:, 0] = np.nan
     with pytest.raises(ct.InputError, match="'a' and 'd' share 3 rows"):
-        ct.tdc_matrix(prices)
+        ct.tdc_matrix(prices, transform="none")
     prices.iloc[:203, 1] = 7.0
-    matrix = ct.tdc_matrix(prices, unusable="nan")
+    matrix = ct.tdc_matrix(prices, unusable="nan", transform="none")
     assert list(matrix.left_out) == [("a", "b"), ("a", "d")]
     assert "constant" in matrix.left_out["a", "b"]
     assert matrix.n_rows.loc["d", "a"] == 3

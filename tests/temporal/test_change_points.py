@@ -132,10 +132,12 @@ def test_a_late_channel_is_named(rng):
     assert "'late'" in found.notes[-1]
 
 
-def test_a_change_that_comes_with_stale_quotes_says_so(rng):
+def test_quotes_that_go_stale_are_no_change(rng):
     x = gaussian(rng, 0.8)
     x[(rng.random(x.shape) < 0.5) & AFTER] = 0
-    assert "share of tied values goes from" in ct.change_points(x).notes[-1]
+    found = ct.change_points(x)
+    assert not found.times
+    assert "stale_quotes" in [note.code for note in found.notes]
 
 
 def test_refusals(rng):

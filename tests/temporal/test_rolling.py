@@ -68,8 +68,8 @@ def test_the_lone_move_of_a_stale_quote_is_not_perfect_dependence(rng):
     x, stale = rng.normal(size=120), np.zeros(120)
     stale[x[:60].argmax()] = 1
     stale[60:66] = np.arange(1, 7)
-    assert ct.tdc(x[:60], stale[:60]).value == 1
-    rolling = ct.rolling_tdc(x, stale, window=60)
+    assert ct.tdc(x[:60], stale[:60], transform="none").value == 1
+    rolling = ct.rolling_tdc(x, stale, window=60, transform="none")
     assert rolling.value["x", "y"].isna().tolist() == [True, False]
     assert "nearly" in rolling.notes[-1]
 

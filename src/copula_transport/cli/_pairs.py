@@ -1,7 +1,7 @@
 """Measure and test the dependence of every pair of series.
 
 Each pair gets its TDC (0 for independent series, 1 on a target pattern), the same value
-calibrated for the length of the series, the nearest target, a p-value that is valid for time
+calibrated for the length of the series, the pattern that it shows, a p-value that is valid for time
 series, that p-value adjusted for the number of pairs, and Spearman's rho. Prices and spreads
 are turned into changes first, and the summary says so.
 
@@ -14,6 +14,7 @@ pictures to report.html.
 """
 
 import argparse
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ._input import add_input_options, input_settings, load_panel
@@ -83,14 +84,13 @@ def run(args: argparse.Namespace) -> None:
         from ..inference._pair_review import PairReview
         from ..inference._pair_table import check_size, tabulate
         from ..prepare._recipe import prepare
-        from ..prepare._usable import leave_out_unusable
         from ..report._files import write_csv, write_run
 
-        bins, panel = check_bins(args.bins), leave_out_unusable(load_panel(args), least=2)
-        series = prepare(check_size(panel), args.transform, strict=False)
-        table = tabulate(series, args.targets, args.forget, bins, args.fdr, args.jobs)
+        bins, panel = check_bins(args.bins), check_size(load_panel(args))
+        series = prepare(panel, args.transform, strict=False, least=2)
+        table = tabulate(series, args.targets, args.forget, bins, args.fdr, args.alpha, args.jobs)
         review = PairReview(table, series, args.alpha, bins)
-        panel, results = series.panel, review.to_dict(args.top)
+        panel, results = replace(series.panel, notes=table.attrs["notes"]), review.to_dict(args.top)
         if folder:
             from ..report._pairs_page import write_pairs_page
 
@@ -113,6 +113,13 @@ def _summary(panel: "Panel", results: dict[str, Any], args: argparse.Namespace) 
         f"pairs are dependent at a false-discovery rate of {100 * args.alpha:g}% "
         "(null: circular shifts).",
     ]
+    if not results["n_tested"]:
+        lines[-1] = (
+            f"{len(panel):,} series: none of their {results['n_pairs']:,} pairs has a p-value."
+        )
+    if results["patterns"]:
+        counts = ", ".join(f"{count:,} {name}" for name, count in results["patterns"].items())
+        lines.append(f"Patterns: {counts}.")
     shown = results["strongest"]
     if len(shown):
         columns = shown.columns if (shown["note"] != "").any() else shown.columns.drop("note")

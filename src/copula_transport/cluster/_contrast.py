@@ -4,12 +4,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from scipy.special import stdtr
 
 from .._types import Array, Floats
 from ..copulas._empirical import Copula
 from ..copulas._measures import coarsened, measures
 from ..transport._barycentre import barycentre_mass
 
+# A centre is the barycentre of so many at most.
+MOST_COPULAS = 24
 # Readers know correlation and tails, so another measure must be clearly more telling.
 _FAMILIARITY = {"rank correlation": 2.5, "lower tail": 2.0, "upper tail": 2.0}
 # A gap of less than this is not worth a sentence, however consistent it is.
@@ -62,16 +65,22 @@ class Feature:
 
     @cached_property
     def centre(self) -> Copula:
-        return Copula(barycentre_mass(self._own))
+        return Copula(barycentre_mass(_some(self._own)))
 
     @cached_property
     def rest(self) -> Copula | None:
-        return Copula(barycentre_mass(self._others)) if len(self._others) else None
+        return Copula(barycentre_mass(_some(self._others))) if len(self._others) else None
+
+    @property
+    def pvalue(self) -> float:
+        """For a gap in ``measure``, or with no rest for 0, allowing for the choice of measure."""
+        inside, outside = measures(self._own), measures(self._others)
+        return len(inside) * t_test(inside[self.measure], outside[self.measure])
 
     def centres(self, most_bins: int) -> list[Floats]:
         """The masses of ``centre`` and of any ``rest``, on a grid coarse enough to be quick."""
         stacks = (self._own, self._others)
-        return [barycentre_mass(coarsened(one, most_bins)) for one in stacks if len(one)]
+        return [barycentre_mass(coarsened(_some(one), most_bins)) for one in stacks if len(one)]
 
     @property
     def difference(self) -> str:
@@ -85,21 +94,22 @@ class Feature:
         return f"{words[self.measure][self.inside < self.outside]} ({inside} against {outside})"
 
 
-def contrast(
-    name: str, view: str, effect: float, own: Floats, others: Floats, measure: str | None = None
-) -> Feature:
-    """Compare two stacks of masses by ``measure``, or by the one that separates them best."""
+def _some(masses: Floats) -> Floats:
+    return masses[:: -(-len(masses) // MOST_COPULAS)]
+
+
+def contrast(name: str, view: str, effect: float, own: Floats, others: Floats) -> Feature:
+    """Compare two stacks of masses by the measure that separates them best."""
     inside, outside = measures(own), measures(others)
     if not len(others):
         level = float(inside["rank correlation"].mean())
         return Feature(name, view, 0.0, "rank correlation", level, np.nan, own, others)
-    if measure is None:
-        gaps = {
-            key: abs(inside[key].mean() - outside[key].mean())
-            / np.sqrt(inside[key].var() + outside[key].var() + _LEAST_SPREAD**2)
-            for key in inside
-        }
-        measure = max(gaps, key=lambda key: gaps[key] * _FAMILIARITY.get(key, 1.0))
+    gaps = {
+        key: abs(inside[key].mean() - outside[key].mean())
+        / np.sqrt(inside[key].var() + outside[key].var() + _LEAST_SPREAD**2)
+        for key in inside
+    }
+    measure = max(gaps, key=lambda key: gaps[key] * _FAMILIARITY.get(key, 1.0))
     means = float(inside[measure].mean()), float(outside[measure].mean())
     return Feature(name, view, float(effect), measure, *means, own, others)
 
@@ -115,3 +125,15 @@ def effects(own: Array, others: Array) -> Floats:
     spread = scatter / max(len(own) + len(others) - 2, 1)
     gap = np.maximum(gap - spread * (1 / len(own) + 1 / len(others)), 0)
     return np.sqrt(gap / np.maximum((spread + np.median(spread)) / 2, 1e-6))
+
+
+def t_test(own: Floats, others: Floats) -> float:
+    """Student's p-value for equal means or, with no others, for a mean of 0; NaN for too few."""
+    sides = [side for side in (own, others) if len(side)]
+    freedom = sum(map(len, sides)) - len(sides)
+    if freedom < 1:
+        return np.nan
+    variance = sum(len(side) * side.var() for side in sides) / freedom
+    gap = abs(own.mean() - (others.mean() if len(others) else 0))
+    error = np.sqrt(variance * sum(1 / len(side) for side in sides))
+    return float(2 * stdtr(freedom, -gap / max(error, 1e-12)))

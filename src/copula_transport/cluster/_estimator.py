@@ -274,7 +274,8 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
     def explain(self, *, top: int = 3) -> Explanation:
         """Each cluster's medoid, and the ``top`` copulas that set it apart, with their centres."""
         self._series("explain its clusters")
-        return explain(self._space, self._solution, self.medoids_, check_count("top", top))
+        real = self.n_clusters_ == 1 or not self.evidence()["p_value"].min() > 0.05
+        return explain(self._space, self._solution, self.medoids_, check_count("top", top), real)
 
     def agreement(self, labels: Any = None) -> pd.DataFrame:
         """The ``ari`` and ``ami`` with a clustering of Pearson correlations, and with labels.

@@ -16,6 +16,7 @@ from ._space import Space
 
 # Each copula shown discounts the next of its view, which tends to say the same thing.
 _REPEAT_DISCOUNT = 0.75
+_LEVEL = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,14 +97,19 @@ class Explanation:
         return self.to_frame().to_html(index=False, float_format="{:.2f}".format)
 
 
-def explain(space: Space, solution: Solution, medoids: Sequence[Hashable], top: int) -> Explanation:
-    """Describe every cluster from a few landmarks, chosen by rank hash and not by position."""
+def explain(
+    space: Space, solution: Solution, medoids: Sequence[Hashable], top: int, real: bool
+) -> Explanation:
+    """Describe every cluster from a few landmarks, chosen by rank hash and not by position.
+
+    Any cut of one group leaves its parts different, so only ``real`` clusters are said to differ.
+    """
     landmarks = solution.landmarks
     order = landmarks[np.argsort(space.take(landmarks).fingerprints(), kind="stable")]
     sample, clusters = space.sample(solution.labels, order), []
     for cluster, medoid in enumerate(medoids):
         features = _features(sample, cluster, top)
-        summary = sample.summary(cluster, features)
+        summary = sample.summary(cluster, features, _LEVEL * real / len(medoids))
         clusters.append(ClusterExplanation(cluster, medoid, summary, features))
     return Explanation(clusters, sample)
 
@@ -130,8 +136,6 @@ def _features(sample: Sample, cluster: int, top: int) -> list[Feature]:
             for place, i in enumerate(best)
         ]
     return [
-        contrast(
-            sample.names[i], sample.views[i], effect, *sample.masses(cluster, i), sample.measure
-        )
+        sample.feature(cluster, i, float(effect))
         for _, effect, i in sorted(candidates, key=lambda candidate: -candidate[0])[:top]
     ]

@@ -10,7 +10,9 @@ import numpy as np
 from .._errors import InputError
 from .._types import Array, Floats
 from ..copulas._batch import Batch, trimmed
+from ..data._notes import Note
 from ..data._panel import Panel
+from ..data._times import show_time
 from ..inter._comparison import Comparison
 from ..inter._matched import Matched
 from ..inter._scorer import make_scorer
@@ -55,6 +57,14 @@ class InterSpace:
                     "fitted ones: inter-dependence compares series over the same period."
                 )
         series = self.recipe.replay(panel)
+        own = series.panel.calendar()[0]
+        if len(shared := own[own.isin(fitted)]) and panel.times:
+            span = f"{len(shared):,} rows from {show_time(shared[0])} to {show_time(shared[-1])}"
+            unused = f"; the other {len(own) - len(shared):,} are not used" * (
+                len(shared) < len(own)
+            )
+            note = Note("dates", f"Compared on the {span} that the model also has{unused}.")
+            series = replace(series, panel=series.panel.noting(note))
         return replace(self, series=series), series
 
     def distances(self, other: Self | None, n_jobs: int | None) -> Floats:
@@ -129,4 +139,6 @@ class InterSpace:
         return usable[scored], self.take(usable[scored]), distances[np.ix_(scored, scored)]
 
     def _comparison(self, series: Prepared, n_jobs: int | None) -> Comparison:
-        return Comparison(Matched(make_scorer(bins=self.bins)), series, n_jobs)
+        return Comparison(
+            Matched(make_scorer(bins=self.bins), self.series.least_moves), series, n_jobs
+        )

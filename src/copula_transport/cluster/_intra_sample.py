@@ -12,9 +12,10 @@ from ..data._panel import Panel
 from ..intra._features import Features, build_features
 from ..intra._metric import Metric
 from ..transport._embedding import embed
-from ._contrast import Feature, effects
+from ._contrast import Feature, contrast, effects, t_test
 from ._sample import present, representatives
 
+_MOST_SERIES = 72
 _CLEAR_EFFECT = 0.5
 _STRONG_CORRELATION = 0.2
 
@@ -25,15 +26,13 @@ class IntraSample:
     ``names`` and ``views`` have one entry per copula.
     """
 
-    measure: str | None = None
-
     def __init__(
         self, metric: Metric, features: Features, moves: Panel, labels: Array, order: Array
     ) -> None:
         plan = metric.plan
         self._metric, self._features, self._moves = metric, features, moves
         self._channels = [titled("channel", name) for name in moves.channels]
-        self._sides = representatives(labels, order)
+        self._sides = representatives(labels, order, _MOST_SERIES)
         used = [view for view in plan.views if metric.weights.shares[view] > 0]
         shown = ["pairs" if view in ("joint", "gaussian") else view for view in used]
         fallback = ["pairs" if plan.n_channels > 1 else "lags"]
@@ -59,22 +58,32 @@ class IntraSample:
         own, rest = (self._masses(side[cluster], copula) for side in self._sides)
         return present(own), present(rest)
 
-    def summary(self, cluster: int, features: list[Feature]) -> str:
-        """The clearest copulas and, if the view counts, the clearest margin."""
-        has_margins = self._metric.weights.shares.get("margins") and len(self._sides[1][cluster])
-        return _summary(features) + (self._margins_summary(cluster) if has_margins else "")
+    def feature(self, cluster: int, copula: int, effect: float) -> Feature:
+        """By the measure that differs most."""
+        return contrast(
+            self.names[copula], self.views[copula], effect, *self.masses(cluster, copula)
+        )
 
-    def _margins_summary(self, cluster: int) -> str:
+    def summary(self, cluster: int, features: list[Feature], level: float) -> str:
+        """The clearest copulas and, if the view counts, the clearest margin."""
+        searched = sum(view in self.shown for view in self.views)
+        text = _summary(features, level / searched)
+        if level and self._metric.weights.shares.get("margins") and len(self._sides[1][cluster]):
+            text += self._margins_summary(cluster, level)
+        return text
+
+    def _margins_summary(self, cluster: int, level: float) -> str:
         own, rest = self.vectors(cluster, "margins")
         scores = effects(own, rest)
         best = int(scores.argmax())
-        if scores[best] < _CLEAR_EFFECT:
+        along = own[:, best].mean(axis=0) - rest[:, best].mean(axis=0)
+        pvalue = t_test(own[:, best] @ along, rest[:, best] @ along) * own[0].size
+        if scores[best] < _CLEAR_EFFECT or not pvalue <= level:
             return ""
         name = self._metric.plan.view("margins").names(self._channels)[best]
-        gap = own[:, best].mean(axis=0) - rest[:, best].mean(axis=0)
-        if abs(gap.mean()) < np.abs(gap).mean() / 2:
-            return f" Its margins are {'wider' if gap[-1] > gap[0] else 'narrower'} in {name}."
-        return f" Its margins are {'higher' if gap.mean() > 0 else 'lower'} in {name}."
+        if abs(along.mean()) < np.abs(along).mean() / 2:
+            return f" Its margins are {'wider' if along[-1] > along[0] else 'narrower'} in {name}."
+        return f" Its margins are {'higher' if along.mean() > 0 else 'lower'} in {name}."
 
     def _vectors(self, positions: Array, view: str) -> Array:
         if not len(positions):
@@ -100,14 +109,18 @@ class IntraSample:
         return masses
 
 
-def _summary(features: list[Feature]) -> str:
+def _summary(features: list[Feature], level: float) -> str:
     if not features:
         return "Its channels share too few rows to be described in pairs."
     if np.isnan(features[0].outside):
-        strong = [one for one in features[:2] if abs(one.inside) >= _STRONG_CORRELATION]
+        strong = [
+            one
+            for one in features[:2]
+            if abs(one.inside) >= _STRONG_CORRELATION and one.pvalue <= level
+        ]
         links = "; ".join(f"{one.name}, {one.difference}" for one in strong)
         return f"Most strongly linked: {links}." if strong else "No rank correlation stands out."
-    clear = [one for one in features[:2] if one.effect >= _CLEAR_EFFECT]
+    clear = [one for one in features[:2] if one.effect >= _CLEAR_EFFECT and one.pvalue <= level]
     if not clear:
         return "No single copula sets it clearly apart."
     links = ", and ".join(f"{one.difference} for {one.name}" for one in clear)

@@ -55,6 +55,7 @@ class Review:
         results["stability"] = tested and {
             "overall": tested.overall,
             "between_halves": tested.between_halves,
+            "halves_agree": tested.halves_agree,
             "clusters": tested.clusters.join(tested.verdicts).reset_index().to_dict("records"),
             "wavering": list(tested.series.index[tested.series["resampling"] < UNSTABLE]),
             "notes": tested.notes,

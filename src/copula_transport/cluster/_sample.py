@@ -7,19 +7,13 @@ import numpy as np
 from .._types import Array, Floats
 from ._contrast import Feature
 
-MOST_COPULAS = 24
-
 
 class Sample(Protocol):
-    """``names`` and ``views`` have an entry for each copula; only the views ``shown`` are ranked.
-
-    ``measure`` is the one by which its features are put in words, or None for the most telling.
-    """
+    """``names`` and ``views`` have an entry for each copula; the views ``shown`` are ranked."""
 
     names: list[str]
     views: list[str]
     shown: list[str]
-    measure: str | None
 
     def vectors(self, cluster: int, view: str) -> tuple[Array, Array]:
         """The ``(n, copulas, F)`` embeddings of a view, in a cluster and elsewhere."""
@@ -27,11 +21,14 @@ class Sample(Protocol):
     def masses(self, cluster: int, copula: int) -> tuple[Floats, Floats]:
         """The stacks of one copula, in a cluster and elsewhere."""
 
-    def summary(self, cluster: int, features: list[Feature]) -> str:
-        """What sets a cluster apart, in a sentence or two."""
+    def feature(self, cluster: int, copula: int, effect: float) -> Feature:
+        """One copula in a cluster against the same one elsewhere."""
+
+    def summary(self, cluster: int, features: list[Feature], level: float) -> str:
+        """What sets a cluster apart. The chance that it claims a false difference is ``level``."""
 
 
-def representatives(labels: Array, order: Array) -> tuple[list[Array], list[Array]]:
+def representatives(labels: Array, order: Array, most: int) -> tuple[list[Array], list[Array]]:
     """For each cluster, its first members in ``order``, and as many of the others.
 
     The others are taken evenly through the other clusters, in proportion to their sizes.
@@ -40,8 +37,8 @@ def representatives(labels: Array, order: Array) -> tuple[list[Array], list[Arra
     own, rest = [], []
     for cluster in range(labels.max() + 1):
         others = grouped[labels[grouped] != cluster]
-        count = min(len(others), MOST_COPULAS)
-        own.append(grouped[labels[grouped] == cluster][:MOST_COPULAS])
+        count = min(len(others), most)
+        own.append(grouped[labels[grouped] == cluster][:most])
         rest.append(others[(2 * np.arange(count) + 1) * len(others) // max(2 * count, 1)])
     return own, rest
 

@@ -8,7 +8,6 @@ from ..copulas._empirical import check_bins
 from ..data._panel import Panel
 from ..intra._metric import fit_metric
 from ..prepare._recipe import Prepared, prepare
-from ..prepare._usable import leave_out_disjoint, leave_out_unusable
 from ._algorithms import ALGORITHMS
 from ._inter_space import InterSpace
 from ._intra_space import IntraSpace
@@ -57,13 +56,12 @@ class Settings:
 
     def prepare(self, panel: Panel, least: int | None = None, strict: bool = True) -> Prepared:
         """Fit the recipe. Given ``least``, unusable series are left out if so many remain."""
-        by = self.dependence(panel)
-        if least is not None:
-            panel = leave_out_unusable(panel, least)
-            panel = leave_out_disjoint(panel, least) if by == "inter" else panel
-        return prepare(
-            panel, self.transform, by=by, remove_market=self.remove_market, strict=strict
-        )
+        options: dict[str, Any] = {
+            "remove_market": self.remove_market,
+            "strict": strict,
+            "least": least,
+        }
+        return prepare(panel, self.transform, by=self.dependence(panel), all_pairs=True, **options)
 
     def space(self, series: Prepared) -> Space:
         """The space of prepared series."""

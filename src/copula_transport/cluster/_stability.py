@@ -22,6 +22,7 @@ from ._space import Space
 
 TESTS = ("resampling", "halves", "dropping")
 STABLE, UNSTABLE = 0.85, 0.7
+_LASTING, _SHUFFLES = 0.5, 199
 _DROPPED_SHARE = 0.2
 _UNSCORED = -1
 
@@ -41,6 +42,8 @@ class Stability:
     between_halves : float
         The ARI of the first half's clusters with the second's. These share no data, so unlike
         the other figures it is near 0 for clusters that are mere noise.
+    chance_of_halves : float
+        How often halves of noise, whose clusters are unrelated, would agree as well.
     notes : tuple of Note
         What was left out of the tests.
 
@@ -56,17 +59,25 @@ class Stability:
     series: pd.DataFrame
     overall: dict[str, float]
     between_halves: float
+    chance_of_halves: float
     notes: tuple[Note, ...]
+
+    @property
+    def halves_agree(self) -> bool:
+        """Whether ``between_halves`` is 0.5 or more, and beyond what noise would give."""
+        chance = self.chance_of_halves > 0.05 and self.between_halves < 1
+        return self.between_halves >= _LASTING and not chance
 
     @property
     def verdicts(self) -> pd.Series:
         """For each cluster "stable", "doubtful", "unstable" or "untested".
 
-        It goes by the lower of resampling and dropping: from 0.85, from 0.7, and below. Halves
-        answer another question, whether the clusters last.
+        It goes by the lower of resampling and dropping: from 0.85, from 0.7, and below. Those
+        runs share rows with the fit, and noise can pass them. So no cluster is "stable" unless
+        the two halves of the period, which share none, agree as well.
         """
         lowest = self.clusters[["resampling", "dropping"]].min(axis=1, skipna=False)
-        cases = [lowest >= STABLE, lowest >= UNSTABLE, lowest < UNSTABLE]
+        cases = [(lowest >= STABLE) & self.halves_agree, lowest >= UNSTABLE, lowest < UNSTABLE]
         words = np.select(cases, ["stable", "doubtful", "unstable"], "untested")
         return pd.Series(words, lowest.index, name="verdict")
 
@@ -117,6 +128,7 @@ def stability(
         _by_name(pd.DataFrame(series), landmarks, names),
         {test: float(ari.iloc[0]) for test, ari in overall.items()},
         _ari(*runs["halves"]),
+        _chance(*runs["halves"]),
         tuple(Note("untested", text) for text in notes),
     )
 
@@ -190,6 +202,20 @@ def _ari(a: Array, b: Array) -> float:
     # Most runs repeat the clusters, and scoring one takes longer than clustering a few series.
     same = len(set(zip(a, b, strict=True))) == len(set(a)) == len(set(b))
     return 1.0 if same else float(adjusted_rand_score(a, b))
+
+
+def _chance(a: Array, b: Array) -> float:
+    """The share of shuffles of ``b`` that put as many pairs together in both."""
+    both = (a != _UNSCORED) & (b != _UNSCORED)
+    if both.sum() < 2:
+        return np.nan
+    # In an order that the labels alone decide.
+    a, b = np.array(sorted(zip(a[both], b[both], strict=True))).T
+    shuffles = np.random.default_rng(0).permuted(np.tile(b, (_SHUFFLES, 1)), axis=1)
+    together = np.array(
+        [(np.bincount(a * (b.max() + 1) + one) ** 2).sum() for one in (b, *shuffles)]
+    )
+    return float(np.mean(together >= together[0]))
 
 
 def _omissions(runs: dict[str, list[Array]], n_series: int) -> Iterator[str]:

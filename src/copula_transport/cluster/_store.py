@@ -65,6 +65,7 @@ def _from_format_1(old: Record) -> Record:
         "by": old["by"],
         "transform": kind,
         "sorted_rows": False,
+        "cleans": False,
         "steps": [],
         "channels": old["channels"],
         "changes": [kind] * width,

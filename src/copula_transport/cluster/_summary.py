@@ -12,7 +12,6 @@ from .._errors import listing
 _MEANINGS = {"inter": "how they move together", "intra": "how their own channels move"}
 _RIVALS = {"correlation": "a clustering of Pearson correlations", "labels": "the known labels"}
 _MOST_CLUSTERS, _MOST_LEFT_OUT = 30, 10
-_LASTING = 0.5
 
 
 def describe(model: Any) -> dict[str, Any]:
@@ -60,7 +59,7 @@ def finding(results: Mapping[str, Any]) -> str:
     else:
         parts = [f"{n} {'is' if n == 1 else 'are'} {word}" for word, n in counts.most_common()]
         text += f" {', '.join(parts[:-1])} and {parts[-1]}."
-    if tested["between_halves"] < _LASTING:
+    if np.isfinite(tested["between_halves"]) and not tested["halves_agree"]:
         text += " The two halves of the period give different clusters."
     return text
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 from scipy.special import chdtri
 
+from .._jit import kernel
 from .._types import Array, Floats
 from ..data._ranks import mid_ranks
 
@@ -19,6 +20,8 @@ def persistence(codes: Array, *, of_spread: bool = False, level: float = 0.05) -
     test finds memory at this ``level``.
     """
     n = codes.shape[-1]
+    if n < 4:
+        return np.zeros(codes.shape[:-1])
     ranks = mid_ranks(np.ascontiguousarray(codes).reshape(-1, n)) - 0.5
     ranks = np.abs(ranks) if of_spread else ranks
     known = ~np.isnan(ranks)
@@ -44,3 +47,19 @@ def strongest_persistence(codes: Array) -> float:
     level = 0.05 / (2 * len(codes))
     both = [persistence(codes, of_spread=spread, level=level) for spread in (False, True)]
     return float(np.abs(both).max())
+
+
+def autoregressive(coefficient: float, shape: tuple[int, ...], rng: np.random.Generator) -> Floats:
+    """Stationary AR(1) series with unit variance, along the last axis."""
+    values = rng.standard_normal(shape)
+    if coefficient:
+        _recur(values.reshape(-1, shape[-1]), coefficient)
+    return values
+
+
+@kernel
+def _recur(rows: Floats, coefficient: float) -> None:
+    fresh = np.sqrt(1 - coefficient**2)
+    for row in rows:
+        for t in range(1, len(row)):
+            row[t] = coefficient * row[t - 1] + fresh * row[t]

@@ -2,6 +2,7 @@
 
 from math import prod
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from scipy.special import ndtri
@@ -146,3 +147,8 @@ def _write_kept(codes: Array, kept: Array, out: Array) -> None:
 def normal_scores(values: Floats) -> Floats:
     """The normal quantiles of the ranks of ``(channels, rows)`` values; NaN stays NaN."""
     return ndtri(mid_ranks(rank_codes(values)))
+
+
+def own_generator(values: Floats) -> np.random.Generator:
+    """Random numbers that a vector's ranks alone decide: the same for no two unlike series."""
+    return np.random.default_rng(crc32(rank_codes(values).tobytes()))

@@ -35,6 +35,10 @@ class Aim:
         resolved = resolve_targets(targets, TARGET_BINS if bins is None else check_bins(bins))
         return cls(tuple(each.name for each in resolved), tuple(map(_factors, resolved)))
 
+    def either_way(self) -> "Aim":
+        """The same targets, followed by each with x and y swapped."""
+        return Aim(2 * self.names, (*self.mixes, *(pair[::-1] for pair in self.mixes)))
+
     @cached_property
     def _key(self) -> bytes:
         return b"/".join(mix.tobytes() for pair in self.mixes for mix in pair)
@@ -67,7 +71,9 @@ class Aim:
 
 
 def _factors(target: Target) -> tuple[Floats, Floats]:
-    mixes = _low_rank_score(target.mass.tobytes(), len(target.mass))
+    # A direction is a diagonal against the other one. What they have in common is not one.
+    mass = target.mass - target.mass[:, ::-1] if target.sign else target.mass
+    mixes = _low_rank_score(mass.tobytes(), len(mass))
     if mixes is None:
         raise InputError(
             f"Target {target.name!r} looks like independence on {len(target.mass)} bins, so a test "

@@ -17,6 +17,7 @@ from ..inter._null_level import calibrate
 from ..inter._ranked_pairs import RankedPairs, chunks
 from ..inter._scorer import make_scorer
 from ._aim import Aim
+from ._patterns import NO_NULL
 from ._shifts import scan
 from ._tested_rows import tested_rows
 
@@ -93,7 +94,7 @@ def lead_lag(
         Lags run from ``-max_lag`` to ``max_lag``, which is at most a quarter of the rows.
         By default 10, or less for a short series.
     targets, forget, bins
-        As in `tdc`. The best lag and the p-value depend on ``targets`` alone.
+        As in `tdc`. The best lag depends on ``targets`` alone. A forget set leaves no p-value.
     transform : {"auto", "none", "diff", "log"}
         ``"auto"`` takes changes of series that wander, as `tdc_test` does.
 
@@ -126,14 +127,14 @@ def lead_lag(
         lag=best - reach,
         value=float(table["tdc"].iloc[best]),
         target=aim.names[scanned.target[0]],
-        pvalue=float(scanned.pvalue[0]),
-        statistic=float(scanned.z[0, best]),
+        pvalue=float(scanned.pvalue[0]) if engine.scorer.from_independence else np.nan,
+        statistic=float(scanned.statistic[0]),
         by_lag=table,
         null="shift",
         transform=series.recipe.transform,
         n_resamples=n - 1,
         n_rows=n,
-        notes=series.panel.notes,
+        notes=(*series.panel.notes, *[NO_NULL] * (not engine.scorer.from_independence)),
     )
 
 

@@ -14,7 +14,7 @@ from ..inter._ranked_pairs import align
 from ..prepare._recipe import Prepared
 
 WEAK_CORRELATION = 0.1
-_MONOTONE = ("comonotone", "countermonotone")
+_PLAIN = ("together", "opposite", "none")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +34,13 @@ class PairReview:
     @property
     def missed(self) -> pd.DataFrame:
         """The dependent pairs that correlation does not see."""
-        shaped = self.dependent & ~self.table["target"].isin(_MONOTONE)
+        shaped = self.table["pattern"].notna() & ~self.table["pattern"].isin(_PLAIN)
         return self.table[shaped & (self.table["spearman"].abs() < WEAK_CORRELATION)]
+
+    @property
+    def patterns(self) -> dict[str, int]:
+        """How many pairs show each pattern, the commonest first."""
+        return self.table["pattern"].value_counts().drop("none", errors="ignore").to_dict()
 
     def strongest(self, count: int) -> pd.DataFrame:
         """The first pairs that have a value."""
@@ -50,6 +55,7 @@ class PairReview:
             "n_pairs": len(self.table),
             "n_tested": int(self.table["pvalue"].count()),
             "n_significant": int(self.dependent.sum()),
+            "patterns": self.patterns,
             "n_noted": int((self.table["note"] != "").sum()),
             "median": self.table["calibrated"].median() if self.table["tdc"].count() else np.nan,
             "strongest": self.strongest(top),
@@ -71,7 +77,5 @@ class PairReview:
         signed = strength.where(self.table["target"] != "countermonotone", -strength).to_numpy()
         x, y, signed = (values[(x >= 0) & (y >= 0)] for values in (x, y, signed))
         values = np.eye(len(names))
-        # Where both directions are listed, the second assignment gives each its own value.
-        values[y, x] = signed
-        values[x, y] = signed
-        return values, np.sqrt((1 - np.nan_to_num(values + values.T).clip(-2, 2) / 2) / 2)
+        values[x, y] = values[y, x] = signed
+        return values, np.sqrt((1 - np.nan_to_num(values).clip(-1, 1)) / 2)

@@ -20,7 +20,8 @@ from ..inter._ranked_pairs import align
 from ..inter._scorer import make_scorer
 from ..prepare._recipe import Prepared, prepare
 from ._aim import Aim
-from ._pair_tests import pair_tests
+from ._pair_tests import Tested, pair_tests
+from ._patterns import NO_NULL, UNSOUGHT_SHARE, patterns
 
 MAX_SERIES = 5_000
 _BYTES_PER_PAIR = 400
@@ -35,6 +36,7 @@ def pair_table(
     bins: int | None = None,
     transform: str | None = "auto",
     fdr: str = "bh",
+    alpha: float = 0.05,
     n_jobs: int | None = -1,
 ) -> pd.DataFrame:
     """The TDC of every pair of series, with a p-value that is valid for time series.
@@ -47,21 +49,25 @@ def pair_table(
     X : collection of series
         As in `tdc_matrix`.
     targets, forget, bins
-        As in `tdc`. If they are not symmetric in x and y, each pair is listed both ways round.
-        The p-value depends on ``targets`` alone.
+        As in `tdc`. If they are not symmetric in x and y, each pair is tested both ways round, and
+        listed the way that fits. The p-value tests independence, so a forget set leaves it NaN.
     transform : {"auto", "none", "diff", "log"}
-        ``"auto"`` takes changes if the collection looks like prices or spreads.
+        As in `tdc`.
     fdr : {"bh", "by"}
         Benjamini-Hochberg, or Benjamini-Yekutieli, which holds under any dependence between the
         p-values.
+    alpha : float
+        The false-discovery rate at which ``pattern`` names a dependence.
     n_jobs : int
         Threads to use; -1 is all cores. The result does not depend on it.
 
     Returns
     -------
     DataFrame
-        Columns ``x``, ``y``, ``tdc``, ``calibrated``, ``target``, ``pvalue``, ``pvalue_adjusted``,
-        ``n_rows``, ``spearman`` and ``note``, by descending calibrated TDC. A pair that cannot be
+        Columns ``x``, ``y``, ``tdc``, ``calibrated``, ``target``, ``pattern``, ``pvalue``,
+        ``pvalue_adjusted``, ``n_rows``, ``spearman`` and ``note``, by descending calibrated TDC.
+        ``pattern`` is "together", "opposite", a target's name, "other" or "none"; unlike
+        ``target``, which is merely the nearest, it rests on a test. A pair that cannot be
         scored has NaN, and the reason in ``note``. ``attrs`` holds the ``transform`` that was
         taken, the ``null`` and the ``notes`` on the data.
 
@@ -70,62 +76,97 @@ def pair_table(
     >>> import numpy as np, copula_transport as ct
     >>> a, b, noise = np.random.default_rng(0).normal(size=(3, 300))
     >>> table = ct.pair_table({"a": a, "b": b, "c": noise - 2 * a})
-    >>> table.loc[table.pvalue_adjusted < 0.001, ["x", "y", "target"]].to_numpy().tolist()
-    [['a', 'c', 'countermonotone']]
+    >>> table.loc[table.pvalue_adjusted < 0.001, ["x", "y", "pattern"]].to_numpy().tolist()
+    [['a', 'c', 'opposite']]
     """
     series = prepare(check_size(as_panel(X)), transform, strict=False)
-    return tabulate(series, targets, forget, bins, fdr, n_jobs)
+    return tabulate(series, targets, forget, bins, fdr, alpha, n_jobs)
 
 
 def tabulate(
-    series: Prepared, targets: Any, forget: Any, bins: int | None, fdr: str, n_jobs: int | None
+    series: Prepared,
+    targets: Any,
+    forget: Any,
+    bins: int | None,
+    fdr: str,
+    alpha: float,
+    n_jobs: int | None,
 ) -> pd.DataFrame:
     """The `pair_table` of prepared series."""
     check_choice("fdr", fdr, ("bh", "by"))
-    aim, scorer, panel = Aim.at(targets), make_scorer(targets, forget, bins), series.panel
-    comparison = Comparison(Matched(scorer), series, n_jobs)
-    aligned, scores = comparison.sides[0], comparison.scores()
-    wandering = np.zeros(len(series), bool)
-    if series.recipe.asked != "auto":  # No shift is a valid null for series that still wander.
-        settled = prepare(series.moves, "auto", strict=False)
-        wandering = np.asarray(settled.kinds.any(axis=1))
-        aligned = align(settled) if wandering.any() else aligned
-    tests = pair_matrix(
-        partial(pair_tests, aim),
-        aligned,
-        seconds=_SECONDS_PER_SHIFT * max(aligned.codes[0].size, 100) * len(aim.names),
-        mirror=scorer.symmetric,
-        gapless=True,
-        n_jobs=n_jobs,
-        label="P-values",
+    if not 0 < alpha < 1:
+        raise InputError(f"alpha must lie between 0 and 1, such as 0.05; got {alpha:g}.")
+    scorer, panel = make_scorer(targets, forget, bins), series.panel
+    comparison = Comparison(Matched(scorer, series.least_moves), series, n_jobs)
+    scores, aim = comparison.scores(), Aim.at(targets)
+    aim = aim if scorer.symmetric else aim.either_way()
+    first, second = np.triu_indices(len(panel), 1)
+    tests, wandering = _tests(comparison, aim, first, second)
+    calibrated = calibrate(scores.value, comparison.null_levels())
+    tests.pvalue[np.isnan(scores.value[first, second])] = np.nan
+    tests.wider_pvalue[np.isnan(tests.pvalue)] = np.nan
+    best = np.nan_to_num(tests.target).astype(int)
+    adjusted = _adjusted(tests.pvalue, fdr)
+    shapes = [None if target.sign else target.name for target in scorer.targets]
+    pattern = patterns(
+        np.array(2 * shapes, object)[best],
+        tests.statistic,
+        tests.signed,
+        adjusted <= alpha,
+        _adjusted(tests.wider_pvalue, fdr) <= UNSOUGHT_SHARE * alpha,
     )
-    others = ~np.eye(len(panel), dtype=bool)
-    pairs = np.nonzero(np.triu(others) if scorer.symmetric else others)
-    pvalue, spearman, n_tested = tests[pairs].T
+    # Each pair is listed once: the way round that fits its pattern, or else has the larger value.
+    named, larger = (
+        np.isin(pattern, [name for name in shapes if name]),
+        calibrated[second, first] > calibrated[first, second],
+    )
+    pairs = tuple(
+        np.where(np.where(named, best >= len(shapes), larger), [second, first], [first, second])
+    )
     names, n_rows = name_index(panel.names), scores.n_rows[pairs].astype(int)
     table = pd.DataFrame(
         {
             "x": names[pairs[0]],
             "y": names[pairs[1]],
             "tdc": scores.value[pairs],
-            "calibrated": calibrate(scores.value, comparison.null_levels())[pairs],
+            "calibrated": calibrated[pairs],
             "target": scorer.target_names(scores)[pairs],
-            "pvalue": pvalue,
-            "pvalue_adjusted": _adjusted(pvalue, fdr),
+            "pattern": pd.Series(pattern).mask(np.isnan(tests.pvalue)),
+            "pvalue": tests.pvalue,
+            "pvalue_adjusted": adjusted,
             "n_rows": n_rows,
-            "spearman": spearman,
-            "note": _test_notes(
-                pvalue, n_rows, n_tested, wandering[pairs[0]] | wandering[pairs[1]]
-            ),
+            "spearman": tests.spearman,
+            "note": _test_notes(tests.pvalue, n_rows, tests.n_rows, wandering),
         }
     )
+    notes = panel.notes
+    if not scorer.from_independence:
+        table[["pvalue", "pvalue_adjusted"]], notes = np.nan, (*notes, NO_NULL)
     faults = comparison.faults(scores, strict=False)
     for row in np.flatnonzero(table["tdc"].isna()):
-        first, second = sorted((pairs[0][row], pairs[1][row]))
-        table.at[row, "note"] = faults[panel.names[first], panel.names[second]]
+        table.at[row, "note"] = faults.get((names[first[row]], names[second[row]]), "")
     table = table.sort_values("calibrated", ascending=False, kind="stable", ignore_index=True)
-    table.attrs = {"transform": series.recipe.transform, "null": "shift", "notes": panel.notes}
+    table.attrs = {"transform": series.recipe.transform, "null": "shift", "notes": notes}
     return table
+
+
+def _tests(comparison: Comparison, aim: Aim, i: Array, j: Array) -> tuple[Tested, Array]:
+    """The tests of the listed pairs, and which of them had to be differenced for that."""
+    series, aligned = comparison.series, comparison.sides[0]
+    wandering = np.zeros(len(series), bool)
+    if series.recipe.asked != "auto":  # No shift is a valid null for series that still wander.
+        settled = prepare(series.moves, "auto", strict=False)
+        wandering = np.asarray(settled.kinds.any(axis=1))
+        aligned = align(settled) if wandering.any() else aligned
+    found = pair_matrix(
+        partial(pair_tests, aim),
+        aligned,
+        seconds=_SECONDS_PER_SHIFT * max(aligned.codes[0].size, 100) * (len(aim.names) + 2),
+        gapless=True,
+        n_jobs=comparison.n_jobs,
+        label="P-values",
+    )
+    return Tested(*found[i, j].T), wandering[i] | wandering[j]
 
 
 def check_size(panel: Panel) -> Panel:
@@ -156,5 +197,5 @@ def _test_notes(pvalues: Floats, n_rows: Array, n_tested: Floats, wandering: Arr
     for row in np.flatnonzero(n_tested < n_rows):
         notes[row] = f"The p-value and rho use the {n_tested[row]:.0f} rows with every channel."
     notes[wandering] = "The values wander, so the p-value and rho are those of their changes."
-    notes[np.isnan(pvalues)] = "Not tested: too few rows have every channel, or one is constant."
+    notes[np.isnan(pvalues)] = "Not tested: too few rows have every channel, or one hardly moves."
     return notes

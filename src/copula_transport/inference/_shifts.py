@@ -23,6 +23,7 @@ class Scan(NamedTuple):
     """Pairs of series, over the lags ``-max_lag`` to ``max_lag``."""
 
     z: Floats  # (pairs, lags): the largest over the candidates
+    statistic: Floats  # (pairs,): the best, on the scale of its own terms
     best: Array  # (pairs,): the position of the best lag
     target: Array  # (pairs,): the position of the best target at that lag
     pvalue: Floats  # (pairs,)
@@ -36,11 +37,12 @@ class _Scored(NamedTuple):
     grams: Floats
 
 
-def scan(aim: Aim, pairs: RankedPairs, max_lag: int = 0) -> Scan:
+def scan(aim: Aim, pairs: RankedPairs, max_lag: int = 0, counted: bool = True) -> Scan:
     """Score pairs that have no gaps.
 
     The p-value is the share of shifts whose window of lags reaches the observed maximum.
     That share is never below ``lags / rows``; where the normal tail is, it takes over.
+    Unless ``counted``, the tail alone is used, which is quicker and errs on the large side.
     """
     x, y = (
         [_Scored(plain(one), rfft(one), gram(one)) for one in aim.candidates(codes, side)]
@@ -48,14 +50,25 @@ def scan(aim: Aim, pairs: RankedPairs, max_lag: int = 0) -> Scan:
     )
     step = max(1, _SHIFTS_AT_ONCE // (len(x) * pairs.x.shape[-1]))
     parts = [
-        _scan(x, y, pairs.i[start : start + step], pairs.j[start : start + step], max_lag)
+        _scan(x, y, pairs.i[start : start + step], pairs.j[start : start + step], max_lag, counted)
         for start in range(0, len(pairs.i), step)
     ]
-    z, best, candidate, pvalue = map(np.concatenate, zip(*parts, strict=True))
-    return Scan(z, best, aim.target(candidate, len(x)), pvalue)
+    z, statistic, best, candidate, pvalue = map(np.concatenate, zip(*parts, strict=True))
+    return Scan(z, statistic, best, aim.target(candidate, len(x)), pvalue)
 
 
-def _scan(x: list[_Scored], y: list[_Scored], i: Array, j: Array, max_lag: int) -> list[Array]:
+def crowding(aim: Aim, pair: RankedPairs, candidate: int) -> float:
+    """How much more one candidate's sum varies, for one pair, than it would over shuffles."""
+    scores = (
+        plain([*aim.candidates(codes, side)][candidate]) for side, codes in enumerate(pair[:2])
+    )
+    x, y = (_Scored(one, np.empty((0, 0, 0), complex), gram(one)) for one in scores)
+    return float(_crowding(x, y, pair.i, pair.j, np.zeros(1, int))[0])
+
+
+def _scan(
+    x: list[_Scored], y: list[_Scored], i: Array, j: Array, max_lag: int, count: bool
+) -> list[Array]:
     n, lags = x[0].scores.shape[-1], np.arange(-max_lag, max_lag + 1)
     cross = np.array(
         [_cross_spectra(a.spectra, b.spectra, i, j) for a, b in zip(x, y, strict=True)]
@@ -67,19 +80,20 @@ def _scan(x: list[_Scored], y: list[_Scored], i: Array, j: Array, max_lag: int) 
     z = near.max(axis=0)
     best, observed = z.argmax(axis=1), z.max(axis=1)
     candidate = near[:, np.arange(len(z)), best].argmax(axis=0)
-    crowding = np.ones(len(z))
+    inflation = np.ones(len(z))
     for c in set(candidate.tolist()):
         own = candidate == c
-        crowding[own] = _crowding(x[c], y[c], i[own], j[own], lags[best[own]] % n)
-    tail = len(near) * len(lags) * ndtr(-observed / np.sqrt(crowding))
+        inflation[own] = _crowding(x[c], y[c], i[own], j[own], lags[best[own]] % n)
+    observed = observed / np.sqrt(inflation)
+    tail = len(near) * len(lags) * ndtr(-observed)
     pvalue = np.maximum(tail, np.finfo(float).tiny)
-    counted = tail >= len(lags) / n
+    counted = (tail >= len(lags) / n) & count
     if counted.any():
         each = zip(cross, variance, strict=True)
         top = reduce(np.maximum, (scaled(irfft(c[counted], n), v[counted]) for c, v in each))
         windows = maximum_filter1d(top, len(lags), mode="wrap") if max_lag else top
         pvalue[counted] = share_reaching(windows, observed[counted])
-    return [z, best, candidate, pvalue]
+    return [z, observed, best, candidate, pvalue]
 
 
 def _moments(spectra: Array, n: int) -> tuple[Floats, Floats]:
@@ -94,8 +108,8 @@ def _moments(spectra: Array, n: int) -> tuple[Floats, Floats]:
 def _crowding(x: _Scored, y: _Scored, i: Array, j: Array, shifts: Array) -> Floats:
     """The observed terms' sum of squares, relative to its mean over shuffles; at least 1.
 
-    A sum made by a few rows (rare events, bursts of volatility that happen to coincide) has
-    a tail far from normal. Normalising it by its own terms restores that tail.
+    A sum made by a few rows (rare events, bursts of volatility) is large more often than shifts or
+    shuffles show, in either direction. Normalising it by its own terms restores its size.
     """
     n = x.scores.shape[2]
     crowding, terms = np.empty(len(i)), np.empty(n)
@@ -112,7 +126,8 @@ def _crowding(x: _Scored, y: _Scored, i: Array, j: Array, shifts: Array) -> Floa
                 expected += x.grams[i[k], r, s] * y.grams[j[k], r, s] / n
         for t in range(n):
             observed += terms[t] ** 2
-        crowding[k] = max(observed / max(expected, 1e-18), 1.0)
+        # A correlation r raises the squares by 1 + 2 r ** 2 of itself, which is no fault.
+        crowding[k] = max(observed / max(expected + 2 * terms.sum() ** 2 / n, 1e-18), 1.0)
     return crowding
 
 

@@ -18,8 +18,9 @@ from ..inter._ranked_pairs import RankedPairs
 from ..prepare._recipe import Prepared
 from ._aim import Aim
 from ._evidence import evidence
+from ._patterns import pattern_of
 from ._rank_scores import N_RESPONSES, N_WAVES
-from ._shifts import Shifts, scan
+from ._shifts import Shifts, crowding, scan
 from ._shuffles import Shuffles, share_reaching
 from ._tested_rows import tested_rows, unmatched_rows
 
@@ -41,7 +42,8 @@ class SignificanceResult:
     pvalue : float
         The share of resamples, the observed pair included, that reach ``statistic``.
     statistic : float
-        The largest z-score over the targets, or the log Bayes factor with no hint.
+        The largest z-score over the targets, on the scale of its own terms; or the
+        log Bayes factor with no hint.
     null : {"iid", "shift"}
         The resampling that was used.
     transform : {"none", "diff", "log"}
@@ -54,6 +56,9 @@ class SignificanceResult:
         The target with the largest z-score; None with no hint.
     notes : tuple of Note
         What was done to the data.
+    pattern : str or None
+        With no hint, what was found: "together", "opposite", "shared volatility" or "other"; and
+        "none" if the p-value is over 0.05.
 
     Examples
     --------
@@ -72,6 +77,7 @@ class SignificanceResult:
     n_rows: int
     target: str | None = None
     notes: tuple[Note, ...] = ()
+    pattern: str | None = None
 
 
 def tdc_test(
@@ -124,11 +130,12 @@ def tdc_test(
     width, seed = 2 * d * sum(len(left) for left, _ in aim.mixes), _seed(rng)
     if _chosen_null(null, pair, width, n_resamples) == "shift":
         found = scan(aim, pair)
-        result = _result(found.pvalue[0], found.z[0, 0], "shift", series, n - 1, n)
+        result = _result(found.pvalue[0], found.statistic[0], "shift", series, n - 1, n)
         return replace(result, target=aim.names[found.target[0]])
     scores = aim(pair.x[0], pair.y[0], Shuffles(0, seed))[0]
     resampled = _shuffled(aim, *map(_sorted_rows, pair[:2]), n, Shuffles(n_resamples, seed))
-    result = _counted(scores.max(), resampled, "iid", series, n)
+    observed = scores.max() / crowding(aim, pair, int(scores.argmax())) ** 0.5
+    result = _counted(observed, resampled, "iid", series, n)
     return replace(result, target=aim.names[aim.target(scores.argmax(), len(scores))])
 
 
@@ -169,7 +176,9 @@ def independence_test(
         observed = evidence(x, y, Shuffles(0, seed))[0, 0]
         sides = map(_sorted_rows, pair[:2])
         resampled = [*_shuffled(evidence, *sides, n, Shuffles(n_resamples, seed))]
-    return _counted(observed, np.array(resampled), null, series, n)
+    result = _counted(observed, np.array(resampled), null, series, n)
+    pattern = pattern_of(x, y) if result.pvalue <= 0.05 else "none"
+    return replace(result, pattern=pattern)
 
 
 def _transform_under(null: str, transform: str | None) -> str | None:

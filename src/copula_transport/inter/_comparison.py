@@ -7,13 +7,16 @@ from functools import cached_property, partial
 import numpy as np
 
 from .._errors import InputError, naming_pair
-from .._types import Floats
+from .._types import Array, Floats
 from ..prepare._recipe import Prepared
 from ._engine import Engine, first_faults, pair_null_levels, pair_scores
 from ._faults import pair_fault
 from ._pair_tiles import OfPairs, pair_matrix
 from ._ranked_pairs import Aligned, align, map_pairs
 from ._scorer import Scores
+
+# The variance of a signed TDC, times its rows.
+_NOISE = 0.5
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ class Comparison:
                 table = self._fill(partial(pair_scores, self.engine), columns, rows, "TDC")
                 back = Scores.unstacked(table)
             similarity = (similarity + getattr(back, field).T) / 2
+        if self.series.recipe.cleans:
+            similarity = _shrunk(similarity, scores.n_rows, square=columns is None)
         distances = np.sqrt((1 - similarity) / 2)
         if columns is None:
             np.fill_diagonal(distances, 0.0)
@@ -89,3 +94,25 @@ class Comparison:
             n_jobs=self.n_jobs,
             label=label,
         )
+
+
+def _shrunk(similarity: Floats, n_rows: Array, square: bool) -> Floats:
+    """Move a series' values on under a quarter of its usual rows towards its usual value.
+
+    A short overlap gives a value far from the truth, and so the nearest of many. Each keeps the
+    share of its distance from the median that is signal (empirical Bayes).
+    """
+    if 4 * n_rows.min() >= n_rows.max():
+        return similarity
+    result, enough = similarity.copy(), np.zeros(len(similarity))
+    for i, (values, rows) in enumerate(zip(result, n_rows, strict=True)):
+        known = ~np.isnan(values) & (np.arange(len(values)) != (i if square else -1))
+        if known.any():
+            enough[i] = np.median(rows[known]) / 4
+            usual, few = values[known & (rows >= enough[i])], known & (rows < enough[i])
+            middle, signal = np.median(usual), usual.var()
+            noise = _NOISE * (1 / rows[few] - 1 / enough[i])
+            values[few] = middle + signal / (signal + noise) * (values[few] - middle)
+    # Of a pair, the series with more rows knows better what is usual.
+    weights = (1 + np.sign(enough[:, None] - enough)) / 2
+    return weights * result + (1 - weights) * result.T if square else result

@@ -6,6 +6,7 @@ import numpy as np
 
 from .._errors import InputError, check_choice
 from .._types import Floats
+from ..prepare._recipe import Prepared
 from ._matched import Matched
 from ._ranked_pairs import RankedPairs
 from ._scorer import Scorer
@@ -15,7 +16,7 @@ Engine = Matched | Stacked
 CHANNEL_MODES = ("matched", "stacked")
 
 
-def make_engine(scorer: Scorer, channels: str, reference: str, n_channels: int) -> Engine:
+def make_engine(scorer: Scorer, channels: str, reference: str, series: Prepared) -> Engine:
     """Choose how several channels are combined. With one channel, all ways are the same."""
     check_choice("channels", channels, CHANNEL_MODES)
     check_choice("reference", reference, REFERENCES)
@@ -23,9 +24,9 @@ def make_engine(scorer: Scorer, channels: str, reference: str, n_channels: int) 
         raise InputError(
             "reference='uniform' applies to the stacked copula: set channels='stacked'."
         )
-    return (
-        Stacked(scorer, reference) if channels == "stacked" and n_channels > 1 else Matched(scorer)
-    )
+    if channels == "stacked" and len(series.panel.channels) > 1:
+        return Stacked(scorer, reference)
+    return Matched(scorer, series.least_moves)
 
 
 def pair_scores(engine: Engine, batches: Iterable[RankedPairs]) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._types import Array, Floats
 from ..copulas._counting import Counted, block_copulas
+from ..copulas._memory import persistence
 from ..copulas._ties import longest_tie, sides
 from ..data._collection import MIN_ROWS
 from ._null_level import null_levels
@@ -40,8 +41,11 @@ class Matched:
 
     def null_levels(self, batches: Iterable[RankedPairs]) -> Floats:
         """The mean value of each part under independence."""
+        batches = list(batches)
         counted, usable = self._observe(batches)
-        return _scatter(null_levels(self.scorer, *sides(counted.ties[usable])), usable)
+        memory = np.vstack([persistence(x)[i] * persistence(y)[j] for x, y, i, j in batches])
+        ties = sides(counted.ties[usable])
+        return _scatter(null_levels(self.scorer, *ties, memory[usable]), usable)
 
     def _observe(self, batches: Iterable[RankedPairs]) -> tuple[Counted, Array]:
         """The copula of each pair in each channel, and which of them are usable."""

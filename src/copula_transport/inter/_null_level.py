@@ -1,7 +1,7 @@
 """The mean TDC of independent series, and the calibration that removes it.
 
-The level depends only on the settings, the number of rows and the ties. It is simulated from a
-fixed seed. Rows and ties are first rounded to a resolution that the level barely notices, so
+The level depends only on the settings, the rows, the ties and the memory. It is simulated from a
+fixed seed. These are first rounded to a resolution that the level barely notices, so
 that the pairs of a large collection share a few simulations.
 """
 
@@ -12,12 +12,15 @@ import numpy as np
 
 from .._types import Array, Floats
 from ..copulas._counting import block_copulas
+from ..copulas._memory import autoregressive
 from ..copulas._ties import sides
+from ..data._ranks import rank_codes
 from ._scorer import TOLERANCE, Scorer
 
 _STANDARD_ERROR = 0.0015
 _MOST_BATCHES = 8
 _BATCH = 64
+_MEMORY_STEP = 0.1
 _EXACT_ROWS = 100
 _VALUES_AT_ONCE = 2**20
 
@@ -40,15 +43,20 @@ def settled_mean(draw: Callable[[], Floats]) -> float:
     return float(values.mean())
 
 
-def null_levels(scorer: Scorer, x_ties: Array, y_ties: Array) -> Floats:
-    """The mean TDC over shuffles of the rows, for each of n pairs of ties."""
+def null_levels(scorer: Scorer, x_ties: Array, y_ties: Array, memory: Floats) -> Floats:
+    """The mean TDC of independent series, for each of n pairs of ties.
+
+    ``memory`` is the product of the two series' `persistence`. Without any, rows are shuffled.
+    """
+    # In steps of a tenth in the standard deviation of a correlation.
+    steps = np.round(np.arctanh(memory.clip(0, 0.999)) / _MEMORY_STEP).tolist()
     levels, simulated_rows = np.empty((2, len(x_ties)))
     symmetric = scorer.symmetric
     for pair, both in enumerate(zip(_long_runs(x_ties), _long_runs(y_ties), strict=True)):
         x, y = (_coarsen(side.tobytes()) for side in both)
-        levels[pair] = _simulate(scorer, y, x) if symmetric and y < x else _simulate(scorer, x, y)
+        levels[pair] = _simulate(scorer, *((y, x) if symmetric and y < x else (x, y)), steps[pair])
         simulated_rows[pair] = x[0]
-    if len(scorer.forget) > 1 or np.ptp(scorer.forget[0].mass) > TOLERANCE:
+    if not scorer.from_independence:
         return levels
     # The cost from independence is then sampling noise, which falls as the root of the rows.
     noise = levels * np.sqrt(simulated_rows / x_ties[:, 1, -1])
@@ -84,21 +92,35 @@ def _coarsen(packed: bytes) -> Pattern:
 
 
 @lru_cache(maxsize=2**16)
-def _simulate(scorer: Scorer, x: Pattern, y: Pattern) -> float:
+def _simulate(scorer: Scorer, x: Pattern, y: Pattern, memory: float) -> float:
     x_codes, y_codes = _codes(x), _codes(y)
     rng = np.random.default_rng(0)
     step = max(1, _VALUES_AT_ONCE // len(x_codes))
 
     def shuffled(count: int) -> Floats:
-        shuffles = np.array([rng.permutation(y_codes) for _ in range(count)])
-        pairs = np.indices((1, count)).reshape(2, -1).T
-        masses, ties = block_copulas(x_codes[None, None], shuffles[None], pairs, scorer.bins)
+        if memory:
+            sides_drawn = [_with_memory(codes, count, memory, rng) for codes in (x_codes, y_codes)]
+            pairs = np.arange(count).repeat(2).reshape(count, 2)
+        else:
+            sides_drawn = [
+                x_codes[None],
+                np.array([rng.permutation(y_codes) for _ in range(count)]),
+            ]
+            pairs = np.indices((1, count)).reshape(2, -1).T
+        masses, ties = block_copulas(sides_drawn[0][None], sides_drawn[1][None], pairs, scorer.bins)
         return scorer.score(masses[0], *sides(ties[0])).value
 
     def draw() -> Floats:
         return np.hstack([shuffled(min(step, _BATCH - done)) for done in range(0, _BATCH, step)])
 
     return settled_mean(draw)
+
+
+def _with_memory(codes: Array, count: int, memory: float, rng: np.random.Generator) -> Array:
+    """Ascending codes in the orders of AR(1) series."""
+    return codes[
+        rank_codes(autoregressive(np.tanh(memory * _MEMORY_STEP) ** 0.5, (count, len(codes)), rng))
+    ]
 
 
 def _codes(pattern: Pattern) -> Array:

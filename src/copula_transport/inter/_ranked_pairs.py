@@ -14,6 +14,7 @@ from .._jit import kernel
 from .._types import Array, Floats
 from ..data._ranks import MISSING, kept_rows, rank_codes
 from ..prepare._changes import changes, rows_lost
+from ..prepare._holidays import beyond_chance, standstills
 from ..prepare._recipe import Prepared
 
 SECONDS_PER_JOINED_VALUE = 5e-8
@@ -51,6 +52,8 @@ class Aligned(NamedTuple):
     calendar: Array  # (series,): equal for series with the same dates
     kinds: Array  # (series, channels): the changes that were taken
     levels: Floats  # (series, channels, dates), with no dates if no changes are taken
+    still: Array  # (series, dates): where no channel moved; likewise
+    stillness: Floats  # (series, 2): the log chance of that, and the holidays already dropped
 
     def cut(self, some: slice) -> "Aligned":
         """Some of the series."""
@@ -62,7 +65,11 @@ def align(series: Prepared) -> Aligned:
     table = series.panel.joined()[1]
     if series.recipe.sorted_rows:  # Any order without a trend will do.
         table = table[..., np.random.default_rng(0).permutation(table.shape[2])]
-    return align_table(table, series.kinds)
+    aligned = align_table(table, series.kinds)
+    if not (series.recipe.cleans and series.kinds.any()):
+        return aligned
+    still, stillness = standstills(table, series.kinds, len(series.recipe.holidays))
+    return aligned._replace(still=still, stillness=stillness)
 
 
 def align_table(levels: Floats, kinds: Array) -> Aligned:
@@ -75,8 +82,9 @@ def align_table(levels: Floats, kinds: Array) -> Aligned:
         for some in chunks(members, levels[0].size):
             moves = changes(levels[some].take(dates, axis=2), kinds[some])
             codes[some[:, None], :, dates] = rank_codes(moves).swapaxes(1, 2)
+    levels = levels if kinds.any() else levels[..., :0].copy()
     return Aligned(
-        codes, present, calendar, kinds, levels if kinds.any() else levels[..., :0].copy()
+        codes, present, calendar, kinds, levels, present[:, :0], np.empty((len(kinds), 0))
     )
 
 
@@ -107,8 +115,8 @@ def map_pairs(
 def one_pair(series: Prepared, *, gapless: bool = False) -> RankedPairs:
     """The first series with the second."""
     both, first = align(series), np.zeros(1, int)
-    lost, shared = int(rows_lost(both.kinds).max()), both.present[:1] & both.present[1:]
-    x, y = _codes_on(both, np.arange(2), shared, lost)[:, None]
+    lost, own = int(rows_lost(both.kinds).max()), _own_holidays(both, both, first, first + 1)
+    x, y = _codes_on(both, np.arange(2), _shared(both, both, first, first + 1, own), lost)[:, None]
     if gapless:
         kept = _complete(x[0]) & _complete(y[0])
         x, y = x[..., kept], y[..., kept]
@@ -132,28 +140,51 @@ def _joined(
     lost = np.maximum(rows_lost(x.kinds)[i], rows_lost(y.kinds)[j])
     keys = (x.calendar[i] * (y.calendar.max() + 1) + y.calendar[j]) * (lost.max() + 1) + lost
     _, keys, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    in_block = counts[keys] >= min(_LEAST_BLOCK, len(i))
+    own = _own_holidays(x, y, i, j)
+    in_block = (counts[keys] >= min(_LEAST_BLOCK, len(i))) & ~own
     for pairs in _groups(keys, np.flatnonzero(in_block)):
         (left, a), (right, b) = (np.unique(side[pairs], return_inverse=True) for side in (i, j))
         rows = x.present[left[:1]] & y.present[right[:1]], lost[pairs[0]]
         yield pairs, RankedPairs(_codes_on(x, left, *rows), _codes_on(y, right, *rows), a, b)
     n_dates = np.zeros(len(i), int)
     for rest in _groups(lost, np.flatnonzero(~in_block)):
-        n_dates[rest] = [np.count_nonzero(x.present[i[k]] & y.present[j[k]]) for k in rest]
+        for pairs in chunks(rest, x.present.shape[1]):
+            n_dates[pairs] = _shared(x, y, i[pairs], j[pairs], own[pairs]).sum(axis=1)
         # Padded batches go by length too, so that `_gapless_parts` has few lengths to part them by.
         by_length = _groups(n_dates, rest)
         for alike in [np.concatenate(by_length)] if padded else by_length:
             for pairs in chunks(alike, x.codes[0].size):
-                rows = x.present[i[pairs]] & y.present[j[pairs]], lost[pairs[0]]
+                rows = _shared(x, y, i[pairs], j[pairs], own[pairs]), lost[pairs[0]]
                 codes = _codes_on(x, i[pairs], *rows), _codes_on(y, j[pairs], *rows)
                 yield pairs, RankedPairs.matched(*codes)
+
+
+def _own_holidays(x: Aligned, y: Aligned, i: Array, j: Array) -> Array:
+    """Which pairs, taken alone, would drop as holidays some rows on which others did move."""
+    if not x.still.shape[1]:
+        return np.zeros(len(i), bool)
+
+    def both(left: Array, right: Array) -> Array:
+        return np.bitwise_count(np.packbits(left, 1)[i] & np.packbits(right, 1)[j]).sum(1, int)
+
+    count, dropped = both(x.still, y.still), x.stillness[i, 1]
+    chance = np.exp(x.stillness[i, 0] + y.stillness[j, 0])
+    found = beyond_chance(count + dropped, (both(x.present, y.present) - 1 + dropped) * chance)
+    return found & (count > 0)
+
+
+def _shared(x: Aligned, y: Aligned, i: Array, j: Array, own_holidays: Array) -> Array:
+    shared = x.present[i] & y.present[j]
+    if own_holidays.any():
+        shared[own_holidays] &= ~(x.still[i[own_holidays]] & y.still[j[own_holidays]])
+    return shared
 
 
 def _gapless_parts(batch: RankedPairs) -> Iterator[tuple[Array, RankedPairs]]:
     sides = []
     for codes in batch[:2]:
         present, kinds = _complete(codes), np.zeros(codes.shape[:2], np.int8)
-        sides.append(Aligned(codes, present, _numbered(present), kinds, np.empty(0)))
+        sides.append(Aligned(codes, present, _numbered(present), kinds, *[present[:, :0]] * 3))
     return _joined(sides[0], sides[1], batch.i, batch.j, padded=False)
 
 

@@ -70,6 +70,11 @@ class Scorer:
         return all(copula.symmetric for copula in (*self.targets, *self.forget))
 
     @property
+    def from_independence(self) -> bool:
+        """Whether independence alone scores 0."""
+        return all(np.ptp(copula.mass) < TOLERANCE for copula in self.forget)
+
+    @property
     def solver(self) -> dict[str, Any]:
         """The options of the transport functions."""
         return {"ground": self.ground, "method": self.method, "reg": self.reg}

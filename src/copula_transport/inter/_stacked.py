@@ -13,7 +13,7 @@ from ..data._ranks import mid_ranks
 from ..transport._points import optimal_coupling, point_emd
 from ._null_level import settled_mean
 from ._ranked_pairs import RankedPairs
-from ._scorer import KEPT_SHARE, TOLERANCE, Scorer, Scores
+from ._scorer import KEPT_SHARE, Scorer, Scores
 
 REFERENCES = ("product", "uniform")
 MAX_STACKED_ROWS = 5_000
@@ -29,8 +29,9 @@ class Stacked:
     by_channel: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
-        flat = all(np.ptp(copula.mass) < TOLERANCE for copula in self.scorer.forget)
-        if not (flat and all(target.sign for target in self.scorer.targets)):
+        if not (
+            self.scorer.from_independence and all(target.sign for target in self.scorer.targets)
+        ):
             raise InputError(
                 "channels='stacked' takes only the targets 'comonotone' and 'countermonotone', "
                 "and no forget set. Use channels='matched' for other patterns."

@@ -70,7 +70,7 @@ class TDCResult:
 
     @property
     def null_level(self) -> float:
-        """The mean value when the rows of one series are shuffled; simulated on first use."""
+        """The mean value of independent series with these ties and this memory; simulated."""
         return float(self._null_levels.mean())
 
     @property
@@ -155,7 +155,7 @@ def tdc(
     targets: Any = DEFAULT_TARGETS,
     forget: Any = None,
     bins: int | None = None,
-    transform: str | None = "none",
+    transform: str | None = "auto",
     channels: str = "matched",
     reference: str = "product",
     ground: str = "cityblock",
@@ -177,8 +177,9 @@ def tdc(
     forget : as ``targets``, optional
         The patterns that score 0, in place of ``"independence"``.
     bins : int, default `DEFAULT_BINS`
-    transform : {"none", "auto", "diff", "log"}
-        Changes to take, after the series are joined. Prices and spreads need them.
+    transform : {"auto", "none", "diff", "log"}
+        Changes to take, after the series are joined; see `take_changes`. With any but ``"none"``,
+        dead quotes are missing and cycles are held fixed.
     channels : {"matched", "stacked"}
         The mean over matched channels, or the copula of all 2d channels at once.
     reference : {"product", "uniform"}
@@ -201,7 +202,7 @@ def tdc(
     scorer = make_scorer(targets, forget, bins, ground=ground, method=method, reg=reg)
     series = prepare(as_pair(x, y), transform)
     panel, pair = series.panel, one_pair(series)
-    engine = make_engine(scorer, channels, reference, len(panel.channels))
+    engine = make_engine(scorer, channels, reference, series)
     scores = engine.measure([pair])
     whole = Scores(*(field[0] for field in scores.over_channels()))
     if np.isnan(whole.value):

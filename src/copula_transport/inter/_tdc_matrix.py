@@ -88,7 +88,7 @@ def tdc_matrix(
     targets: Any = DEFAULT_TARGETS,
     forget: Any = None,
     bins: int | None = None,
-    transform: str | None = "none",
+    transform: str | None = "auto",
     signed: bool = True,
     channels: str = "matched",
     reference: str = "product",
@@ -108,7 +108,7 @@ def tdc_matrix(
     Y : collection of series, optional
         Compare each series of X with each of Y, in place of X with itself.
     targets, forget, bins, transform, channels, reference, ground, method, reg
-        As in `tdc`. ``transform="auto"`` decides once for all series.
+        As in `tdc`.
     signed : bool
         Whether opposite movers are far apart in ``distance``, or as close as co-movers.
     unusable : {"raise", "nan"}
@@ -138,7 +138,7 @@ def tdc_matrix(
             "rows with tdc_matrix(X, Y)."
         )
     series = prepare(first if Y is None else side_by_side(first, second), transform, strict=strict)
-    engine = make_engine(scorer, channels, reference, len(first.channels))
+    engine = make_engine(scorer, channels, reference, series)
     comparison = Comparison(engine, series, n_jobs, None if Y is None else n)
     found = comparison.scores()
     left_out = comparison.faults(found, strict)

@@ -46,7 +46,7 @@ def distance_matrix(
     bins: int | None = None,
     method: str = "auto",
     weights: str | Mapping[str, float] = "equal",
-    transform: str | None = "none",
+    transform: str | None = "auto",
     ground: str = "cityblock",
     reg: float | None = None,
     gaussian_metric: str = "bures",
@@ -69,7 +69,7 @@ def distance_matrix(
     weights : "equal", "learn" or dict
         How views are combined. `CopulaClustering` uses "learn", which depends on the whole
         collection; with the others, a third series affects a distance only through the lags.
-    transform : {"none", "auto", "diff", "log"}
+    transform : {"auto", "none", "diff", "log"}
         See `take_changes`.
     ground, reg
         See `emd`.
@@ -104,7 +104,7 @@ def distance_matrix(
 
 
 def _distances(
-    panel: Panel, transform: str | None = "none", n_jobs: int | None = -1, **options: Any
+    panel: Panel, transform: str | None = "auto", n_jobs: int | None = -1, **options: Any
 ) -> tuple[Floats, dict[str, Any]]:
     series = prepare(panel, transform, by="intra")
     metric, features = fit_metric(series.moves, n_jobs=n_jobs, **options)

@@ -29,7 +29,7 @@ def nearest_neighbours(
     views: str | Sequence[str] | None = None,
     bins: int | None = None,
     weights: str | Mapping[str, float] = "equal",
-    transform: str | None = "none",
+    transform: str | None = "auto",
     n_jobs: int | None = -1,
 ) -> pd.DataFrame:
     """The series of a collection nearest to one series, by the exact intra distance.

@@ -15,6 +15,7 @@ from ..data._convert import as_panel
 from ..data._panel import Panel
 from ..data._times import show_time
 from ._changes import DIFF, steps
+from ._dead_quotes import dead_runs, run_lengths
 from ._levels import kinds_by_channel, kinds_by_series
 from ._usable import faults
 
@@ -22,7 +23,6 @@ _SHOWN = 30
 _FEW_ROWS = 30
 _MANY_MISSING = 0.05
 _MANY_TIES = 0.3
-_STALE_ROWS = 10
 _SPLITS = np.log([1.5, 2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 50, 100])
 
 
@@ -32,8 +32,9 @@ class Finding(NamedTuple):
     Examples
     --------
     >>> import copula_transport as ct
-    >>> ct.inspect([[1.0] * 50]).findings[0].kind
-    'unusable'
+    >>> finding = ct.inspect(ct.simulate_cds(n_names=2)).findings[0]
+    >>> finding.kind, finding.series
+    ('levels', ['SIM_BANK_1', 'SIM_ENERGY_1'])
     """
 
     kind: str
@@ -61,8 +62,8 @@ class Inspection:
     Examples
     --------
     >>> import copula_transport as ct
-    >>> ct.inspect(ct.simulate_cds()).table["levels"].tolist()[:2]
-    [True, True]
+    >>> ct.inspect(ct.simulate_cds()).table["levels"].all().item()
+    True
     """
 
     panel: Panel
@@ -171,7 +172,7 @@ def _describe(panel: Panel, position: int, flat: list[int], levels: bool) -> dic
     levels = levels and bool(alive.size)
     described = alive if len(alive) else span[~np.isnan(span).all(axis=1)]
     present = [values[~np.isnan(values)] for values in described]
-    runs = [_runs(values) for values in present]
+    runs = [run_lengths(values) for values in present]
     ranked = [steps(values, DIFF) if levels else values for values in present]
     return {
         "first": time[known[0]] if len(known) else None,
@@ -182,24 +183,13 @@ def _describe(panel: Panel, position: int, flat: list[int], levels: bool) -> dic
         "stale": max((int(lengths.max()) for lengths in runs), default=0),
         "flat": [panel.channels[channel] for channel in flat],
         "levels": levels,
-        "frozen": any(map(_frozen, runs)),
+        "frozen": any(dead_runs(*each).any() for each in zip(present, runs, strict=True)),
     }
-
-
-def _runs(values: Floats) -> Array:
-    return np.diff(np.flatnonzero(np.r_[True, values[1:] != values[:-1], True]))
 
 
 def _tied_share(values: Floats) -> float:
     most = np.unique(values, return_counts=True)[1].max()
     return most / len(values) if most > 1 else 0.0
-
-
-def _frozen(runs: Array) -> bool:
-    """Whether the longest run is more than the repeats elsewhere in the channel explain."""
-    longest = runs.max()
-    repeat = (runs.sum() - longest - (len(runs) - 1) + 1) / (runs.sum() - longest + 2)
-    return bool(longest >= _STALE_ROWS and len(runs) * repeat ** (longest - 1) < 1e-5)
 
 
 def _faults(panel: Panel, unusable: dict[int, dict[int, str]]) -> Iterator[Finding]:
@@ -247,14 +237,13 @@ def _quality(table: pd.DataFrame, alive: pd.Series, frozen: Array) -> Iterator[F
         "stale",
         frozen,
         "One value repeats for longer than chance allows, as when a quote or sensor is stuck",
-        "Mark that stretch as missing, or avoid it with --start and --end.",
+        "The commands take such a stretch as missing, except in a sensor's recording by intra.",
     )
     yield finding(
         "levels",
         table["levels"],
         "They look like levels (prices, spreads or rates), which seem dependent even when not",
-        "The commands take changes if the whole collection looks so; --transform diff or log "
-        "forces it. In Python, call take_changes first.",
+        "Their changes are taken by default; --transform overrides that.",
     )
 
 

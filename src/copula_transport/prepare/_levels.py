@@ -9,7 +9,7 @@ from .._types import Array, Floats
 from ..data._panel import Panel
 from ._changes import DIFF, LOG, NONE, TWICE, steps
 from ._sorted import is_sorted
-from ._unit_root import unit_root_evidence
+from ._unit_root import FEWEST_ROWS, unit_root_evidence
 
 # A log Bayes factor past this decides for itself. Short of it, the other series count too.
 _DECISIVE = 4.0
@@ -46,6 +46,7 @@ def kinds_by_series(panel: Panel, usual: Array | None = None) -> Array | None:
     kinds[[np.ptp(values) == 0 if len(values) else False for values in moves]] = NONE  # A clock.
     for kind in (TWICE, NONE):
         evidence = np.zeros(len(levels))
+        wanders &= [np.count_nonzero(values) >= FEWEST_ROWS for values in moves]
         evidence[wanders] = unit_root_evidence([moves[i] for i in np.flatnonzero(wanders)])
         # Changes are seldom a walk, so the odds start against it.
         wanders = _borrowed(evidence - _DECISIVE / 4, wanders, shape)

@@ -10,17 +10,25 @@ import pandas as pd
 
 from .._errors import InputError, check_choice, listing
 from .._types import Array
-from ..data._collection import Step
+from ..data._collection import MIN_ROWS, Step
 from ..data._convert import as_panel, with_channels
 from ..data._notes import Note
 from ..data._panel import Panel
 from ._changes import KINDS, NONE, check_logs, commonest, describe, with_changes
+from ._cycles import without_cycles
+from ._dead_quotes import without_dead_quotes
 from ._holidays import find_holidays, without_rows
 from ._levels import kinds_by_channel, kinds_by_series
 from ._market import market_factor, without_market
 from ._signals import at_one_rate, like_fitted
 from ._timeline import timed
-from ._usable import check_usable
+from ._usable import (
+    check_usable,
+    leave_out_disjoint,
+    leave_out_unusable,
+    seldom_moving,
+    without_series,
+)
 
 TRANSFORMS = ("auto", "none", "diff", "log")
 
@@ -45,6 +53,8 @@ class Recipe:
         For each channel, the change that most series took: "none", "diff", "log" or "diff twice".
     sorted_rows : bool
         Whether the rows were found to be sorted by one series, and so in no order of time.
+    cleans : bool
+        Whether dead quotes and cycles are looked for, and distances allow for few shared rows.
     holidays : pandas.Index
         The rows that were dropped, as filled forward.
     market : Panel or None
@@ -69,6 +79,7 @@ class Recipe:
     channels: list[Hashable]
     changes: list[str]
     sorted_rows: bool = False
+    cleans: bool = False
     holidays: pd.Index = field(default_factory=lambda: pd.RangeIndex(0))
     market: Panel | None = None
     notes: tuple[Note, ...] = ()
@@ -104,10 +115,9 @@ class Recipe:
             own = kinds_by_series(panel, usual)
             kinds = kinds if own is None else own
         check_logs(panel, kinds)
-        panel = without_rows(panel, self.holidays).noting(
-            *describe(panel, kinds, ", as the model did")
-        )
-        return _finished(Prepared(panel, kinds, self))
+        panel = panel.noting(*describe(panel, kinds, ", as the model did"))
+        series = Prepared(without_rows(panel, self.holidays), kinds, self).alive()
+        return series.checked().without_cycles().given(self.market)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +140,11 @@ class Prepared:
         """Each series' changes on its own calendar."""
         return with_changes(self.panel, self.kinds)
 
+    @property
+    def least_moves(self) -> int:
+        """The rows on which each side of a pair must move: a lone move scores 1 by chance."""
+        return MIN_ROWS if self.recipe.cleans and self.kinds.any() else 1
+
     def take(self, positions: Sequence[int] | Array) -> Self:
         """Some of the series."""
         return replace(self, panel=self.panel.take(positions), kinds=self.kinds[list(positions)])
@@ -138,6 +153,43 @@ class Prepared:
         """Other values in place of these series', with no change left to take."""
         kinds = np.full((len(moves), len(moves.channels)), NONE, np.int8)
         return replace(self, panel=moves, kinds=kinds)
+
+    def without_holidays(self) -> Self:
+        """Without the rows that were filled forward, which the recipe then remembers."""
+        if not (self.kinds.any() and len(holidays := find_holidays(self.panel))):
+            return self
+        text = f"Dropped {len(holidays)} rows on which no series moved (holidays filled forward)."
+        panel = without_rows(self.panel, holidays).noting(Note("holidays", text))
+        return replace(self, panel=panel, recipe=replace(self.recipe, holidays=holidays))
+
+    def alive(self) -> Self:
+        """Without dead quotes. By intra, a sensor that is stuck is part of its recording."""
+        judged = (self.kinds != NONE) | (self.recipe.by == "inter")
+        return replace(self, panel=without_dead_quotes(self.panel, judged & self.recipe.cleans))
+
+    def checked(self) -> Self:
+        """The same, if the changes of each recording can be ranked."""
+        if self.recipe.by == "intra" and self.kinds.any():
+            check_usable(self.moves)
+        return self
+
+    def without_cycles(self) -> Self:
+        """With cycles held fixed. By intra, a rhythm is what is being compared."""
+        if not (self.recipe.cleans and self.recipe.by == "inter"):
+            return self
+        panel, kinds = without_cycles(self.panel, self.kinds)
+        return replace(self, panel=panel, kinds=kinds)
+
+    def usable(self, least: int, all_pairs: bool) -> Self:
+        """Without series that cannot be paired, or not with ``all_pairs``, if ``least`` remain."""
+        if self.recipe.by == "intra":
+            return self
+        reasons = seldom_moving(self.moves, self.least_moves)
+        panel = without_series(self.panel, reasons if len(self) - len(reasons) >= least else {})
+        panel = leave_out_disjoint(panel, least) if all_pairs else panel
+        return replace(
+            self, panel=panel, kinds=self.kinds[[*map(self.panel.position, panel.names)]]
+        )
 
     def given(self, market: Panel | None) -> Self:
         """What remains once a common factor is removed."""
@@ -151,12 +203,37 @@ def prepare(
     by: str = "inter",
     remove_market: bool = False,
     strict: bool = True,
+    least: int | None = None,
+    all_pairs: bool = False,
 ) -> Prepared:
-    """Fit a recipe to a panel, and apply it. If ``strict``, an unusable series is an error."""
-    transform = check_choice("transform", "none" if transform is None else transform, TRANSFORMS)
+    """Fit a recipe to a panel, and apply it.
+
+    An unusable series is left out if at least ``least`` others remain. Otherwise it is an error if
+    ``strict``. With ``all_pairs``, so is one that shares too few dates with some other.
+    """
     panel = at_one_rate(panel) if by == "intra" else panel
-    panel = timed(check_usable(panel) if strict else panel)
-    notes: list[Note] = []
+    panel = panel if least is None else leave_out_unusable(panel, least)
+    panel, n_notes = timed(check_usable(panel) if strict else panel), len(panel.notes)
+    series = _with_kinds(panel, transform, by).without_holidays().alive()
+    series = series if least is None else series.usable(least, all_pairs)
+    series = (series.checked() if strict else series).without_cycles()
+    market = None
+    if remove_market:
+        if len(series) < 3:
+            raise InputError("Removing the market factor needs at least 3 series.")
+        market = market_factor(series.moves)
+        series = replace(
+            series, panel=series.panel.noting(Note("market", "Removed the common market factor."))
+        )
+    series = series.given(market)
+    return replace(
+        series, recipe=replace(series.recipe, market=market, notes=series.panel.notes[n_notes:])
+    )
+
+
+def _with_kinds(panel: Panel, transform: str | None, by: str) -> Prepared:
+    """The start of a recipe: which change each series and channel takes."""
+    transform = check_choice("transform", "none" if transform is None else transform, TRANSFORMS)
     shape, sorted_rows = (len(panel), len(panel.channels)), False
     kinds = np.full(shape, NONE if transform == "auto" else KINDS.index(transform), np.int8)
     if transform != "auto":
@@ -167,28 +244,22 @@ def prepare(
         kinds = own
     else:
         text = "The rows are sorted by one of the series, so they are taken as independent draws."
-        notes, sorted_rows = [Note("sorted", text)], True
-    usual = commonest(kinds)
-    recipe = Recipe(by, transform, panel.steps, panel.channels, usual, sorted_rows, rate=panel.rate)
+        panel, sorted_rows = panel.noting(Note("sorted", text)), True
+    cleans = transform != "none" and not sorted_rows
+    recipe = Recipe(
+        by,
+        transform,
+        panel.steps,
+        panel.channels,
+        commonest(kinds),
+        sorted_rows,
+        cleans,
+        rate=panel.rate,
+    )
     reason = ", because the series look like levels (prices, spreads or rates)"
-    notes += describe(panel, kinds, reason * (transform == "auto"))
-    if kinds.any() and len(holidays := find_holidays(panel)):
-        panel, recipe = without_rows(panel, holidays), replace(recipe, holidays=holidays)
-        text = f"Dropped {len(holidays)} rows on which no series moved (holidays filled forward)."
-        notes.append(Note("holidays", text))
-    if remove_market:
-        if len(panel) < 3:
-            raise InputError("Removing the market factor needs at least 3 series.")
-        recipe = replace(recipe, market=market_factor(with_changes(panel, kinds)))
-        notes.append(Note("market", "Removed the common market factor."))
-    recipe = replace(recipe, notes=tuple(notes))
-    return _finished(Prepared(panel.noting(*notes), kinds, recipe), strict)
-
-
-def _finished(series: Prepared, strict: bool = True) -> Prepared:
-    if strict and series.recipe.by == "intra" and series.kinds.any():
-        check_usable(series.moves)
-    return series.given(series.recipe.market)
+    return Prepared(
+        panel.noting(*describe(panel, kinds, reason * (transform == "auto"))), kinds, recipe
+    )
 
 
 def take_changes(X: Any, transform: str | None = "auto") -> Panel:
@@ -216,7 +287,6 @@ def take_changes(X: Any, transform: str | None = "auto") -> Panel:
     [[1.0, 2.0, 3.0, 4.0, 5.0]]
     """
     panel = as_panel(X)
-    moves = prepare(
-        panel, transform, by="inter" if panel.shared_time else "intra", strict=False
-    ).moves
+    series = _with_kinds(timed(panel), transform, "inter" if panel.shared_time else "intra")
+    moves = series.without_holidays().alive().moves
     return moves if panel.times else replace(moves, times=None)

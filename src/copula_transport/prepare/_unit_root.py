@@ -47,7 +47,10 @@ def _evidence(values: Floats) -> Floats:
     # A slow return differs from a walk only in degree, and must not part two alike series.
     evidence[(odds.argmax(axis=1) == n_wandering) & (evidence < 0)] /= 3
     noise = (odds[:, -1] > 0.05) & (n >= _SHORT)
-    return np.where(noise | ~np.ptp(ranks, axis=1).astype(bool), -np.inf, evidence)
+    # One or two steps in a long series are a level that is seldom set, wherever they fall.
+    stepped = (np.count_nonzero(np.diff(values), axis=1) <= 2) & (n >= _SHORT)
+    evidence[stepped], noise[stepped] = np.inf, False
+    return np.where(noise | (np.ptp(values, axis=1) == 0), -np.inf, evidence)
 
 
 @lru_cache(maxsize=256)

@@ -123,3 +123,18 @@ def leave_out_disjoint(panel: Panel, least: int = 2) -> Panel:
         misses -= apart[worst] * sizes[worst]
         misses[worst] = -1
     return panel if len(panel) - len(reasons) < least else without_series(panel, reasons)
+
+
+def seldom_moving(moves: Panel, least: int) -> dict[Hashable, str]:
+    """By name, the series with a channel that leaves its commonest value too seldom."""
+    reasons: dict[Hashable, str] = {}
+    for name, series in zip(moves.names, moves.values, strict=True):
+        ordered = np.sort(series)
+        rows = (~np.isnan(ordered)).sum(axis=1)
+        middle = ordered[np.arange(len(series)), rows // 2 - (rows > 0), None]
+        counts = (np.abs(series - middle) > 0).sum(axis=1)
+        if (seldom := counts < np.minimum(least, rows / 4)).any():
+            c = int(seldom.argmax())
+            subject = f"channel {str(moves.channels[c])!r}" if moves.channels[1:] else "it"
+            reasons[name] = f"{subject} moves on only {counts[c]} of its {rows[c]:,} rows"
+    return reasons

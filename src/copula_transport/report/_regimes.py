@@ -43,6 +43,8 @@ def regime_results(
             "split": moves.split,
             "ari": moves.ari,
             "moved": moves.moved,
+            "mergers": moves.mergers,
+            "splits": moves.splits,
             "members": moves.members,
             "left_out": moves.left_out,
         },

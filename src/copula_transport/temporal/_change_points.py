@@ -15,6 +15,7 @@ from .._types import Array, Seed
 from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._times import show_time
+from ..prepare._dead_quotes import fresh_moves
 from ..prepare._recipe import prepare
 from ..prepare._timeline import one_series
 from ._change_scan import MARGIN, scan, well_covered
@@ -131,7 +132,7 @@ def change_points(
     ([600], 0.001)
     """
     series = prepare(one_series(X), transform, by="intra")
-    return find_changes(series.moves, alpha, block, top, n_resamples, rng)
+    return find_changes(fresh_moves(series.moves), alpha, block, top, n_resamples, rng)
 
 
 def find_changes(

@@ -29,7 +29,8 @@ class PeriodComparison:
     members : DataFrame
         By series: its cluster ``before`` and ``after``, whether it ``moved``, and its silhouette
         in each period. Later clusters take the number of the earlier one that they overlap most,
-        or a new number. A move with a silhouette near 0 is that of a series on a border.
+        or a new number. Those that follow their cluster into a merger or a split have not moved.
+        A move with a silhouette near 0 is that of a series on a border.
     ari : float
         The adjusted Rand index between the periods: 1 if nothing moved, near 0 by chance.
     before, after : CopulaClustering
@@ -66,6 +67,16 @@ class PeriodComparison:
         """How many series went from each earlier cluster (rows) to each later one (columns)."""
         return pd.crosstab(self.members["before"], self.members["after"])
 
+    @property
+    def mergers(self) -> dict[int, list[int]]:
+        """For each later cluster that took over most of several earlier ones, their numbers."""
+        return _gathered(self.flows)
+
+    @property
+    def splits(self) -> dict[int, list[int]]:
+        """For each earlier cluster that makes up most of several later ones, their numbers."""
+        return _gathered(self.flows.T)
+
     def summary(self) -> str:
         """The moves in words."""
         lines = [
@@ -73,6 +84,8 @@ class PeriodComparison:
             f"{show_time(self.split)} (clusters: {self.before.n_clusters_} before, "
             f"{self.after.n_clusters_} after; adjusted Rand index {self.ari:.2f})."
         ]
+        lines += [f"  clusters {_and(old)} merged into {new}" for new, old in self.mergers.items()]
+        lines += [f"  cluster {old} split into {_and(new)}" for old, new in self.splits.items()]
         for (old, new), group in self.members[self.members["moved"]].groupby(["before", "after"]):
             lines.append(f"  cluster {old} -> {new}: {listing(group.index)}")
         lines += [f"  left out {name}: {why}" for name, why in self.left_out.items()]
@@ -146,7 +159,7 @@ def compare_periods(
         {
             "before": before.labels_,
             "after": renumbered,
-            "moved": before.labels_ != renumbered,
+            "moved": _moved(before.labels_, renumbered),
             "silhouette_before": before.members_["silhouette"],
             "silhouette_after": after.members_["silhouette"],
         }
@@ -170,3 +183,24 @@ def _matched(before: Array, after: Array) -> Array:
     numbers[new[shared]] = old[shared]
     numbers[numbers < 0] = len(overlap) + np.arange((numbers < 0).sum())
     return numbers[after]
+
+
+def _moved(before: Array, after: Array) -> Array:
+    """Whether each series left its cluster, other than with most of it or of its new one."""
+    flows = pd.crosstab(before, after)
+    moved = before != after
+    for new, old in _gathered(flows).items():
+        moved &= ~((after == new) & np.isin(before, old))
+    for source, parts in _gathered(flows.T).items():
+        moved &= ~((before == source) & np.isin(after, parts))
+    return moved
+
+
+def _gathered(flows: pd.DataFrame) -> dict[int, list[int]]:
+    """The columns that hold most of several rows, with those rows. One series is no cluster."""
+    most = flows.gt(flows.sum(axis=1) / 2, axis=0) & (flows > 1)
+    return {column: list(flows.index[rows]) for column, rows in most.items() if rows.sum() > 1}
+
+
+def _and(numbers: list[int]) -> str:
+    return f"{', '.join(map(str, numbers[:-1]))} and {numbers[-1]}"

@@ -14,6 +14,7 @@ from ..cluster._estimator import CopulaClustering
 from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._times import show_time
+from ..prepare._dead_quotes import fresh_moves
 from ..prepare._recipe import Prepared, prepare
 from ..prepare._timeline import one_series
 from ..prepare._usable import faults
@@ -146,9 +147,10 @@ def regimes(
     [0, 1, 0, 1, 0]
     """
     prepared = prepare(one_series(X), transform, by="intra")
-    changes = find_changes(prepared.moves, alpha, block)
+    moves = fresh_moves(prepared.moves)
+    changes = find_changes(moves, alpha, block)
     window = _BLOCKS_PER_WINDOW * changes.block if window is None else window
-    series, time = replace(prepared.moves, notes=changes.notes, steps=()), prepared.moves.time(0)
+    series, time = replace(moves, notes=changes.notes, steps=()), moves.time(0)
     apart = cut = series.windows(window, step=step)
     lows, highs = _rows(cut, time)
     overlapping = (lows[1:] < highs[:-1]).any()

@@ -88,7 +88,7 @@ def rolling_tdc(
     targets: Any = DEFAULT_TARGETS,
     forget: Any = None,
     bins: int | None = None,
-    transform: str | None = "none",
+    transform: str | None = "auto",
     n_jobs: int | None = -1,
 ) -> RollingTDC:
     """The `tdc` of every pair of series in each window, ranked within the window.
@@ -103,8 +103,8 @@ def rolling_tdc(
         As in `Panel.windows`. They count changes, if changes are taken.
     targets, forget, bins, n_jobs
         As in `tdc_matrix`.
-    transform : {"none", "auto", "diff", "log"}
-        Prices and spreads need changes. "auto" decides once, for all windows.
+    transform : {"auto", "none", "diff", "log"}
+        As in `tdc`. "auto" decides once, for all windows.
 
     Examples
     --------
@@ -128,7 +128,7 @@ def rolling_tdc(
             f"{len(lows):,} windows of {len(first):,} pairs make {len(lows) * len(first):,} "
             f"values; the limit is {MAX_VALUES:,}. Use a longer step, or fewer series."
         )
-    engine = Matched(make_scorer(targets, forget, bins), least_moves=MIN_ROWS)
+    engine = Matched(make_scorer(targets, forget, bins), MIN_ROWS)
     d, rows = table.shape[1], int((highs - lows).max())
     found = fill_matrix(
         _tile,

@@ -1,0 +1,94 @@
+"""The step that takes a quote for missing while it stands still for longer than chance allows."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from .._errors import listing
+from .._types import Array, Floats
+from ..data._notes import Note
+from ..data._panel import Panel
+
+_SHORTEST_RUN, _CHANCE = 10, 1e-5
+# Rounding makes no change about as common as one tick. Stale quotes make it far more so.
+_STALE_RATIO, _LEAST_STALE = 4, 0.02
+
+
+def run_lengths(values: Floats) -> Array:
+    """The lengths of the runs of one value."""
+    return np.diff(np.flatnonzero(np.r_[True, values[1:] != values[:-1], True]))
+
+
+def dead_runs(values: Floats, lengths: Array) -> Array:
+    """Which runs of a vector are longer than chance allows, given its `run_lengths`.
+
+    A row repeats the last as often as its value occurs elsewhere, as with rare events, or as often
+    as most runs suggest, as with a rate that is seldom set.
+    """
+    dead = (lengths >= _SHORTEST_RUN) & (len(lengths) > 1)
+    if dead.any():
+        kinds, counts = np.unique(values, return_counts=True)
+        own = counts[kinds.searchsorted(values[np.cumsum(lengths)[dead] - 1])]
+        elsewhere = (own - lengths[dead] + 1) / (len(values) - lengths[dead] + 2)
+        median, longer = np.median(lengths), ((lengths > 1).sum() + 1) / (len(lengths) + 2)
+        repeat = np.maximum(elsewhere, max(longer, 0.5 ** (1 / median) * (median > 1)))
+        dead[dead] = len(lengths) * repeat ** (lengths[dead] - 1.0) < _CHANCE
+    return dead
+
+
+def without_dead_quotes(panel: Panel, judged: Array) -> Panel:
+    """Blank all but the first row of each dead run, in the ``(series, channels)`` judged."""
+    values = list(panel.values)
+    counts: dict[Hashable, int] = {}
+    for position in np.flatnonzero(judged.any(axis=1)).tolist():
+        series = values[position]
+        # No run can be long enough unless it holds two rows that are half as far apart.
+        sparse = series[:, :: _SHORTEST_RUN // 2]
+        suspect = judged[position] & ~(np.abs(np.diff(sparse)) > 0).all(axis=1)
+        for channel in np.flatnonzero(suspect):
+            rows = np.flatnonzero(~np.isnan(series[channel]))
+            lengths = run_lengths(series[channel, rows])
+            if (dead := dead_runs(series[channel, rows], lengths)).any():
+                blank = np.repeat(dead, lengths)
+                blank[np.cumsum(lengths) - lengths] = False
+                values[position] = series = series.copy()
+                series[channel, rows[blank]] = np.nan
+                name = panel.names[position] if len(panel) > 1 else panel.channels[channel]
+                counts[name] = counts.get(name, 0) + int(blank.sum())
+    if not counts:
+        return panel
+    text = (
+        f"Took {sum(counts.values()):,} values as missing, where a quote stood still for longer "
+        f"than chance allows: {listing(counts, 5)}."
+    )
+    return replace(panel, values=values).noting(Note("dead_quotes", text, counts))
+
+
+def stale_rows(moves: Floats) -> Array:
+    """The rows of a vector of changes on which the quote was not updated, if there are many.
+
+    They are the zeros, where there are moves of both signs and rounding does not explain them.
+    """
+    zeros, others = moves == 0, moves[np.abs(moves) > 0]
+    if zeros.mean() < _LEAST_STALE or not (len(others) and others.min() < 0 < others.max()):
+        return np.zeros(len(moves), bool)
+    # The moves no larger than the few smallest; in log changes one tick has many sizes.
+    sizes = np.abs(others)
+    ticks = np.count_nonzero(sizes <= 1.5 * np.quantile(sizes, 0.02)) / 2
+    return zeros & (zeros.sum() > _STALE_RATIO * ticks)
+
+
+def fresh_moves(moves: Panel) -> Panel:
+    """One series without its stale changes, nor those that then catch up."""
+    stale = np.array([stale_rows(channel) for channel in moves.values[0]])
+    if not stale.any():
+        return moves
+    names = [moves.channels[channel] for channel in np.flatnonzero(stale.any(axis=1))]
+    text = (
+        f"Left out {stale.sum():,} stale quotes, and the move after each, since a change in their "
+        f"share would pass for one of dependence: {listing(names, 5)}."
+    )
+    stale[:, 1:] |= stale[:, :-1].copy()
+    values = [np.where(stale, np.nan, moves.values[0])]
+    return replace(moves, values=values).noting(Note("stale_quotes", text, names))
