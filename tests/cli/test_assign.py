@@ -62,21 +62,21 @@ def test_the_folder_of_a_cluster_run_is_a_model(run, tmp_path):
     assert (tmp_path / "out/model.npz").exists()
 
 
-def test_windows_and_unusable_series_are_recorded(run, model, tmp_path):
+def test_windows_and_stuck_channels_are_recorded(run, model, tmp_path):
     write("new.csv", 1, "pqr", flat="r")
     code, out, _ = run("assign model.npz new.csv --window 60 --out out")
-    assert (code, "Left out 'r" in out) == (0, True)
-    assert pd.read_csv("out/labels.csv")["source"].tolist() == list("ppqq")
+    assert (code, "is constant in 2 series" in out) == (0, True)
+    assert pd.read_csv("out/labels.csv")["source"].tolist() == list("ppqqrr")
     record = json.loads((tmp_path / "out/run.json").read_text())
-    assert (record["command"], len(record["left_out"])) == ("assign", 2)
+    assert (record["command"], len(record["left_out"])) == ("assign", 0)
+    write("flat.csv", 1, "p", flat="p")
+    assert run("assign model.npz flat.csv")[0] == 0
 
 
 def test_faults_are_plain_messages(run, model, tmp_path):
     write("other.csv", 1, "pq", channels=("x", "z"))
-    write("flat.csv", 1, "pq", flat="pq")
     for line, message in [
         ("model.npz other.csv", "lacks channel 'y'"),
-        ("model.npz flat.csv", "channel 'y'"),
         ("old.csv model.npz", "not a model"),
         ("absent.npz old.csv", "no model at"),
     ]:

@@ -7,9 +7,8 @@ from simulated import four_families, gaussian, groups
 from sklearn.metrics import adjusted_rand_score as ari
 
 import copula_transport as ct
-from copula_transport.cluster import _solution
-from copula_transport.cluster._algorithms import ALGORITHMS, medoids, partition, silhouettes
-from copula_transport.cluster._choose_k import _many_groups
+from copula_transport.cluster import _landmarks
+from copula_transport.cluster._algorithms import ALGORITHMS, Partitions, medoids, silhouettes
 
 
 def fit(X, *args, **options):
@@ -118,7 +117,7 @@ def test_margins_see_what_ranks_cannot(rng):
 
 @pytest.mark.parametrize("by", ["intra", "inter"])
 def test_landmarks_give_the_planted_clusters(monkeypatch, by):
-    monkeypatch.setattr(_solution, "MAX_LANDMARKS", 24)
+    monkeypatch.setattr(_landmarks, "MAX_LANDMARKS", 24)
     curves = ct.simulate_cds(n_names=45, n_days=300)
     model = fit(curves, 3, by=by)
     assert model.distances_.shape == (24, 24)
@@ -172,7 +171,7 @@ def test_silhouettes_equal_scikit_learns(rng):
 
 def test_no_swap_improves_k_medoids(rng):
     distances = squareform(pdist(rng.random((25, 2))))
-    centres = list(medoids(distances, partition(distances, 4, "kmedoids")[0]))
+    centres = list(medoids(distances, Partitions(distances).labels(4, "kmedoids")[0]))
     swaps = [[*centres[:i], new, *centres[i + 1 :]] for i in range(4) for new in range(25)]
     costs = [distances[rows].min(axis=0).sum() for rows in (centres, *swaps)]
     assert costs[0] == pytest.approx(min(costs))
@@ -216,9 +215,3 @@ def test_more_than_forty_clear_groups_are_found(rng, k, size, noise):
     truth = np.arange(k * size) % k
     X = rng.normal(size=(k, 300))[truth] + noise * rng.normal(size=(k * size, 300))
     assert ari(truth, ct.CopulaClustering(by="inter").fit_predict(X)) == 1
-
-
-@pytest.mark.parametrize("axes", [1, 2, 50])
-def test_one_cloud_is_not_many_groups(rng, axes):
-    for draw in (rng.normal, rng.uniform) * 10:
-        assert _many_groups(squareform(pdist(draw(size=(130, axes)))), 0) is None

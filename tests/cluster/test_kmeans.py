@@ -72,7 +72,7 @@ def test_only_changed_clusters_are_averaged_again(monkeypatch):
 
 def test_views_without_a_grid_and_huge_jobs_are_refused(rng):
     X = rng.standard_normal((8, 4, 40))
-    for view in ("gaussian", "margins", "joint"):
+    for view in ("gaussian", "joint"):
         with pytest.raises(ct.InputError, match=f"'{view}' has no grid.*kmedoids"):
             ct.CopulaClustering(2, algorithm="kmeans", views=("pairs", view)).fit(X)
     with pytest.raises(ct.LimitError, match=r"minutes a round.*kmedoids"):

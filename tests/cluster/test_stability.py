@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import copula_transport as ct
-from copula_transport.cluster import _solution
+from copula_transport.cluster import _landmarks
 from copula_transport.cluster._rows import half, random_blocks
 from copula_transport.cluster._stability import _compare
 
@@ -106,7 +106,9 @@ def test_series_that_share_time_share_blocks(rng, by):
     found = on_rows(partial(random_blocks, 0), contiguous=False)[2]
     kept = table[random_blocks(0, np.arange(340), 340)]
     direct = (
-        ct.distance_matrix(kept, views="pairs") if by == "intra" else ct.tdc_matrix(kept).distance
+        ct.distance_matrix(kept, views="pairs", method="exact")
+        if by == "intra"
+        else ct.tdc_matrix(kept).distance
     )
     np.testing.assert_allclose(found, direct)
 
@@ -115,7 +117,9 @@ def test_a_half_equals_the_distances_of_that_half(rng):
     X = recordings(rng, [0.8, 0.1, -0.5, 0.3], rows=200)
     model = fit(X, "intra", views="pairs", method="exact")
     found = model._space.on_rows(1)(partial(half, 1), contiguous=True)
-    np.testing.assert_allclose(found[2], ct.distance_matrix(X[..., 100:], views="pairs"))
+    np.testing.assert_allclose(
+        found[2], ct.distance_matrix(X[..., 100:], views="pairs", method="exact")
+    )
 
 
 def test_resampling_keeps_lags_intact(rng):
@@ -204,7 +208,7 @@ def test_an_outlier_does_not_upset_automatic_clusters(rng):
 
 
 def test_large_collections_are_tested_on_landmarks(rng, monkeypatch):
-    monkeypatch.setattr(_solution, "MAX_LANDMARKS", 20)
+    monkeypatch.setattr(_landmarks, "MAX_LANDMARKS", 20)
     model = fit(collection(rng, "intra", [0, 1] * 20), "intra")
     found = model.stability(n_resamples=3)
     assert list(found.series.dropna(how="all").index) == list(model.distances_.index)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.fft import dct
 from scipy.spatial.distance import squareform
 from scipy.stats import rankdata
 from simulated import gaussian
@@ -14,7 +15,8 @@ from simulated import gaussian
 import copula_transport as ct
 from copula_transport.copulas._gaussian import gaussian_distances
 
-ALL_VIEWS = (*ct.DEFAULT_VIEWS, "joint", "gaussian")
+COPULA_VIEWS = ("pairs", "slopes", "moves", "turns", "momentum", "timing", "lags", "time", "joint")
+ALL_VIEWS = (*COPULA_VIEWS, "shape", "pace", "gaussian")
 
 
 def naive_pairs(view, series, lags):
@@ -25,6 +27,8 @@ def naive_pairs(view, series, lags):
         "pairs": list(combinations(series, 2)),
         "lags": [(x[:-h], x[h:]) for x in series for h in lags],
         "slopes": [(x[:-1], step) for x in series for step in steps[1]],
+        "moves": [pair for h in lags for pair in combinations(steps[h], 2)],
+        "turns": [(x[:-h], step) for h in lags for x, step in zip(series, steps[h], strict=True)],
         "time": [(x, time) for x in series],
         "momentum": [(step[:-h], step[h:]) for h in lags for step in steps[h]],
         "timing": [(step, time[:-h]) for h in lags for step in steps[h]],
@@ -33,7 +37,7 @@ def naive_pairs(view, series, lags):
 
 
 @pytest.mark.parametrize("gaps", [False, True])
-@pytest.mark.parametrize("view", [*ct.DEFAULT_VIEWS, "joint"])
+@pytest.mark.parametrize("view", COPULA_VIEWS)
 def test_each_view_is_the_plain_mean_of_its_emds(rng, view, gaps):
     x, y = gaussian(rng, 0.7, 41, 3).round(1), gaussian(rng, -0.2, 47, 3).cumsum(axis=1)
     if gaps:
@@ -42,7 +46,21 @@ def test_each_view_is_the_plain_mean_of_its_emds(rng, view, gaps):
         [naive.copula(pair, 4) for pair in naive_pairs(view, s, (1, 2, 4, 8))] for s in (x, y)
     ]
     expected = np.mean([naive.emd(a, b) for a, b in zip(*copulas, strict=True)])
-    assert ct.copula_distance(x, y, views=view, bins=4) == pytest.approx(expected, abs=1e-9)
+    found = ct.copula_distance(x, y, views=view, bins=4, method="exact")
+    assert found == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("view", ["shape", "pace"])
+def test_profiles_are_the_first_terms_of_a_cosine_transform(rng, view):
+    def terms(series):
+        ranks = (rankdata(series, axis=1) - 0.5) / series.shape[1]
+        values = ranks if view == "shape" else np.sqrt(np.abs(np.diff(ranks)))
+        found = dct(values, norm="ortho") / np.sqrt(values.shape[1])
+        return found[:, 1:17] if view == "shape" else found[:, :9]
+
+    x, y = gaussian(rng, 0.7, 41, 3).round(1), gaussian(rng, -0.2, 57, 3).cumsum(axis=1)
+    expected = np.linalg.norm(terms(x) - terms(y)) / np.sqrt(3)
+    assert ct.copula_distance(x, y, views=view) == pytest.approx(expected, rel=1e-3)
 
 
 def test_many_channels_use_the_rank_points(rng):
@@ -98,10 +116,23 @@ def test_channels_are_matched_by_name(rng):
 
 
 def test_the_result_says_what_was_used(rng):
-    small, large = (ct.distance_matrix(rng.random((n, 2, 60))) for n in (4, 80))
-    assert (small.attrs["method"], large.attrs["method"]) == ("exact", "embedding")
+    small = ct.distance_matrix(rng.random((4, 2, 60)))
+    assert small.attrs["method"] == "embedding"
     assert small.attrs["lags"] == (1, 2, 4, 8, 16)
     assert sum(small.attrs["weights"].values()) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("views", [None, "pairs", "joint"])
+def test_a_pair_has_one_distance_in_a_collection_of_any_size(rng, views):
+    X = rng.random((200, 2, 60))
+    found = {ct.distance_matrix(X[:n], views=views).iloc[0, 1] for n in (2, 20, 30, 200)}
+    assert found == {ct.copula_distance(X[0], X[1], views=views)}
+
+
+def test_a_dict_of_weights_names_the_views(rng):
+    weights = dict.fromkeys(["pairs", "lags", "slopes", "time", "momentum", "timing"], 1)
+    found = ct.distance_matrix(rng.random((3, 2, 60)), weights=weights)
+    assert list(found.attrs["weights"]) == list(weights)
 
 
 def test_other_ground_costs_and_sinkhorn(rng):
@@ -110,6 +141,7 @@ def test_other_ground_costs_and_sinkhorn(rng):
     options = {"views": "pairs", "bins": 5, "ground": "euclidean"}
     assert ct.copula_distance(x, y, **options) == pytest.approx(expected, abs=1e-9)
     assert expected < ct.copula_distance(x, y, method="sinkhorn", **options) < 1.2 * expected
+    assert ct.copula_distance(x, np.exp(x), method="sinkhorn", **options) == 0
 
 
 def test_bad_input_is_named(rng):
@@ -123,8 +155,8 @@ def test_bad_input_is_named(rng):
         ct.InputError, match=r"series '2'.*channel 0 with channel 1 has only 0 rows"
     ):
         ct.distance_matrix(series)
-    series[1, 2] = 7
-    with pytest.raises(ct.InputError, match="series '1', channel '2' is constant"):
+    series[1] = 7
+    with pytest.raises(ct.InputError, match="series '1', channel '0' is constant"):
         ct.distance_matrix(series)
 
 

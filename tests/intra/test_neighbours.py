@@ -86,7 +86,7 @@ def test_a_model_and_its_saved_copy_find_the_same_neighbours(method, tmp_path):
 
 
 def test_series_beyond_the_landmarks_are_searched(monkeypatch):
-    monkeypatch.setattr("copula_transport.cluster._solution.MAX_LANDMARKS", 10)
+    monkeypatch.setattr("copula_transport.cluster._landmarks.MAX_LANDMARKS", 10)
     X = recordings(5, [60] * 30)
     model = ct.CopulaClustering(2, views="pairs").fit(X)
     assert len(model.distances_) == 10

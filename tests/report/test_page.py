@@ -12,7 +12,7 @@ import pytest
 
 import copula_transport as ct
 from copula_transport.cli._main import build_parser, main
-from copula_transport.cluster import _solution
+from copula_transport.cluster import _landmarks
 from copula_transport.cluster._review import Review
 from copula_transport.inference._pair_review import PairReview
 from copula_transport.prepare._recipe import prepare
@@ -196,7 +196,7 @@ def test_identical_series(tmp_path, rng, visit):
 
 
 def test_past_the_landmarks_every_series_can_be_found(tmp_path, rng, monkeypatch, visit):
-    monkeypatch.setattr(_solution, "MAX_LANDMARKS", 700)
+    monkeypatch.setattr(_landmarks, "MAX_LANDMARKS", 700)
     data = {f"s{i}": one for i, one in enumerate(rng.normal(size=(1_500, 2, 20)))}
     options = {"views": "pairs", "bins": 3, "method": "embedding", "algorithm": "ward"}
     model = write(tmp_path / "r.html", data, n_clusters=25, by="intra", **options)

@@ -50,9 +50,9 @@ def run(args: Namespace) -> None:
         if sensors and not (args.layout or args.schema or args.split):
             args.layout = "one-series"
         shaped = model.recipe_.shaped(load_panel(args))
-        panel = leave_out_unusable(shaped)
+        panel = leave_out_unusable(shaped, stuck_allowed=(intra := model.by_ == "intra"))
         if panel.channels != shaped.channels:  # The model cannot do without a channel.
-            check_usable(shaped)
+            panel = check_usable(shaped, stuck_allowed=intra)
         table = model.assign_shaped(panel)
         panel, table = replace(panel, notes=table.attrs["notes"]), with_known(table, panel)
         results = {

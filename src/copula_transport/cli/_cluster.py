@@ -11,7 +11,8 @@ examples:
   copula-transport cluster curves.csv --by inter --out out
   copula-transport cluster recordings/ --window 10s -k 4 --stability --out out
 
---out receives labels.csv, distances.csv, run.json, report.html and model.npz.
+--out receives labels.csv, distances.csv, run.json, report.html and model.npz, and levels.csv if
+the series also divide well into fewer or more clusters.
 """
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
@@ -54,16 +55,20 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--views",
         type=lambda text: [name.strip() for name in text.split(",")],
         metavar="A,B",
-        help="for intra, the copulas to compare: pairs, lags, slopes, time, momentum and timing "
-        "(together: default), joint (the paper's), gaussian, margins. Try default,margins if "
-        "amplitude matters",
+        help="for intra, what to compare: pairs, slopes, moves, turns, momentum, timing, shape and "
+        "pace (together: default), lags, time, joint (the paper's), gaussian, margins",
+    )
+    add(
+        "--amplitude",
+        action="store_true",
+        help="for intra, also compare level and scale; for sensors that are calibrated alike",
     )
     add("--bins", type=int, metavar="N", help="cells along each axis of a copula (default: 10)")
     add(
         "--method",
         choices=["auto", "exact", "embedding", "sinkhorn"],
         default="auto",
-        help="for intra, how to compare copulas (default: auto, exact where that is cheap)",
+        help="for intra, how to compare copulas (default: auto, which is the embedding)",
     )
     add(
         "--algorithm",
@@ -113,6 +118,7 @@ def _model(args: Namespace) -> "CopulaClustering":
         args.k,
         by=args.by,
         views=[name for group in groups for name in group] or None,
+        amplitude=args.amplitude,
         bins=args.bins,
         transform=args.transform,
         method=args.method,

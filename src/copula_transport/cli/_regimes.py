@@ -54,6 +54,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="number of regimes (default: auto, which gives one for steady data)",
     )
     add(
+        "--amplitude",
+        action="store_true",
+        help="also compare the windows' level and scale, and not their dependence alone",
+    )
+    add(
         "--alpha",
         type=float,
         default=0.05,
@@ -122,6 +127,7 @@ def run(args: Namespace) -> None:
                 window=args.regime_window,
                 step=args.regime_step,
                 n_regimes=args.k,
+                amplitude=args.amplitude,
                 transform=args.transform,
                 alpha=args.alpha,
                 block=args.block,

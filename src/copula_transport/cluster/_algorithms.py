@@ -1,46 +1,80 @@
 """From a distance matrix to k clusters. Every algorithm is deterministic."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.linalg import eigh
 from scipy.spatial.distance import cdist, squareform
 
+from .._eigen import leading_eigen
 from .._types import Array, Floats
-from ._graph import affinities
+from ._graph import affinities, links
 
 LINKAGES = ("ward", "average", "complete", "single")
 ALGORITHMS = ("auto", "spectral", *LINKAGES, "kmedoids", "kmeans")
-_SMALLEST_GRAPH_CLUSTER = 4
-WELL_SEPARATED = 0.5
-_FAR_CLEANER = 2.5
+# The eigenvectors that are kept for a graph, unless more clusters are asked for.
+MOST_SPECTRAL = 40
+_GRAPH_SIZES = (4, 8, 16, 40)
 _DIFFUSION_STEPS = 4
 
 
-def partition(distances: Floats, k: int, algorithm: str) -> tuple[Array, str]:
-    """Labels 0 to k - 1, none empty, and the algorithm that gave them.
+class Partitions:
+    """The clusters of one distance matrix for any k, which share their trees and graphs."""
 
-    "auto" is spectral clustering, which follows clusters of any shape. It sees only who is
-    whose neighbour, so Ward's method takes over when clusters are too small for a graph, or so
-    far apart that their distances settle the matter.
-    """
-    n = len(distances)
-    if k in (1, n):
-        return np.arange(n) % k, "ward" if algorithm == "auto" else algorithm
-    if algorithm == "kmedoids":
-        return _k_medoids(distances, k), algorithm
-    if algorithm == "spectral":
-        return _spectral(distances, k), algorithm
-    if algorithm != "auto":
-        return cut(tree(distances, algorithm), k), algorithm
-    ward = cut(tree(distances, "ward"), k)
-    if n < _SMALLEST_GRAPH_CLUSTER * k:
-        return ward, "ward"
-    spectral = _spectral(distances, k)
-    by_ward, by_graph = silhouettes(distances, ward), silhouettes(distances, spectral).mean()
-    far_apart = by_ward.mean() > max(by_graph, WELL_SEPARATED)
-    # A graph favours equal sizes, and may cut a large group while it merges small ones.
-    cleaner = by_ward.min() >= 0 and by_ward.mean() > _FAR_CLEANER * by_graph
-    return (ward, "ward") if far_apart or cleaner else (spectral, "spectral")
+    def __init__(self, distances: Floats) -> None:
+        self.distances = distances
+        self._spectra: dict[tuple[int, int], tuple[Floats, Floats]] = {}
+        self._found: dict[tuple[int, str], tuple[Array, str]] = {}
+
+    @cached_property
+    def ward(self) -> Floats:
+        """Ward's tree."""
+        return tree(self.distances, "ward")
+
+    def labels(self, k: int, algorithm: str) -> tuple[Array, str]:
+        """Labels 0 to k - 1, none empty, and the algorithm that gave them."""
+        if (k, algorithm) not in self._found:
+            self._found[k, algorithm] = self._divide(k, algorithm)
+        return self._found[k, algorithm]
+
+    def eigengap(self, k: int) -> float:
+        """k loosely linked groups give the graph's Laplacian k small eigenvalues, then a jump."""
+        if k > MOST_SPECTRAL:
+            return np.nan
+        values = self._spectrum(k)[0]
+        return float((values[k - 1] - values[k]) / np.sqrt(1 - values[k]))
+
+    def _divide(self, k: int, algorithm: str) -> tuple[Array, str]:
+        """The default is spectral clustering, which follows clusters of any shape.
+
+        A graph needs a few series to a cluster, and favours equal sizes. So Ward's clusters are
+        taken if they are smaller than that, or if they misplace no series and lie further apart.
+        """
+        distances, n = self.distances, len(self.distances)
+        if k in (1, n):
+            return np.arange(n) % k, "ward" if algorithm == "auto" else algorithm
+        if algorithm == "kmedoids":
+            return _k_medoids(distances, cut(self.ward, k)), algorithm
+        if algorithm == "spectral":
+            return _spectral(*self._spectrum(k), k), algorithm
+        if algorithm != "auto":
+            return cut(
+                self.ward if algorithm == "ward" else tree(distances, algorithm), k
+            ), algorithm
+        ward = self.labels(k, "ward")
+        if n < _GRAPH_SIZES[0] * k:
+            return ward
+        spectral, fit = self.labels(k, "spectral"), silhouettes(distances, ward[0])
+        clean = fit.min() >= 0 and fit.mean() > silhouettes(distances, spectral[0]).mean()
+        return ward if clean else spectral
+
+    def _spectrum(self, k: int) -> tuple[Floats, Floats]:
+        """Of the graph whose size is nearest to that of k equal clusters."""
+        size = min(_GRAPH_SIZES, key=lambda size: abs(np.log(size * k / len(self.distances))))
+        key = size, max(k, MOST_SPECTRAL + 1)
+        if key not in self._spectra:
+            self._spectra[key] = leading_eigen(affinities(links(self.distances, size)), key[1])
+        return self._spectra[key]
 
 
 def tree(distances: Floats, method: str) -> Floats:
@@ -96,10 +130,8 @@ def _totals_by_cluster(distances: Floats, labels: Array) -> Floats:
     return distances @ np.eye(labels.max() + 1)[labels]
 
 
-def _spectral(distances: Floats, k: int) -> Array:
-    n = len(distances)
-    values, vectors = eigh(affinities(distances, n / k), subset_by_index=[n - k, n - 1])
-    points = vectors * np.maximum(values, 0.1) ** _DIFFUSION_STEPS
+def _spectral(values: Floats, vectors: Floats, k: int) -> Array:
+    points = vectors[:, :k] * np.maximum(values[:k], 0.1) ** _DIFFUSION_STEPS
     points /= np.linalg.norm(points, axis=1, keepdims=True)
     labels = cut(linkage(points, "ward"), k)
     for _ in range(100):
@@ -111,13 +143,13 @@ def _spectral(distances: Floats, k: int) -> Array:
     return labels
 
 
-def _k_medoids(distances: Floats, k: int) -> Array:
-    """Start from Ward's medoids, and make the best swap until none lowers the total distance."""
-    centres = medoids(distances, cut(tree(distances, "ward"), k))
+def _k_medoids(distances: Floats, start: Array) -> Array:
+    """From the medoids of ``start``, make the best swap until none lowers the total distance."""
+    centres = medoids(distances, start)
     while True:
         to_centres = distances[centres]
         labels = to_centres.argmin(axis=0)
-        labels[centres] = np.arange(k)
+        labels[centres] = np.arange(len(centres))
         best, second = np.partition(to_centres, 1, axis=0)[:2]
         with_candidate = np.minimum(distances, best)
         loss_of_centre = _totals_by_cluster(np.minimum(distances, second) - with_candidate, labels)

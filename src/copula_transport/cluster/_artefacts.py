@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from .._types import Array
-from ..copulas._views import DEFAULT_VIEWS
+from ..copulas._views import COPULA_VIEWS, DEFAULT_VIEWS
 from ..intra._features import Features
 from ..transport._embedding import embed, embedded_distances
 
@@ -23,7 +23,7 @@ _MOST_MEMBERS = 64
 
 def merge_artefacts(labels: Array, features: Features) -> Array:
     """Merge clusters of distinct ties or lengths, if those can explain all that differs."""
-    if not set(features.parts) <= set(DEFAULT_VIEWS):
+    if not set(features.parts) <= {*DEFAULT_VIEWS, *COPULA_VIEWS}:
         return labels
     groups = [np.flatnonzero(labels == c)[:_MOST_MEMBERS] for c in range(labels.max() + 1)]
     same = np.zeros((len(groups),) * 2, bool)
@@ -50,8 +50,9 @@ def _distinct_levels(first: Array, second: Array) -> tuple[float, float]:
 def _largest_shift(features: Features, first: Array, second: Array) -> float:
     """The distance between the two groups' mean copulas, in the view where it is greatest."""
     shifts = []
-    for part in features.parts.values():
+    for view in features.parts.keys() & COPULA_VIEWS:
+        part = features.parts[view]
         means = np.array([part[group].mean(axis=0) for group in (first, second)])
         vectors = embed(means) if means.ndim == 4 else means
         shifts.append(embedded_distances(vectors, vectors)[0, 1])
-    return max(shifts)
+    return max(shifts, default=np.inf)

@@ -1,7 +1,7 @@
 """The scikit-learn estimator."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from .._errors import InputError, check_count
 from .._types import Array, Floats
 from ..data._convert import as_panel
 from ..data._names import name_index
+from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._query import resolve_query
 from ..intra._distance import as_recordings
@@ -23,13 +24,15 @@ from ..intra._transformer import collection_tags
 from ..parallel._task import one_blas_thread
 from ..prepare._recipe import Prepared
 from ._agreement import agreement, known_labels
-from ._algorithms import LINKAGES, canonical_order, medoids, silhouettes, tree
-from ._choose_k import evidence_for_k
+from ._algorithms import LINKAGES, medoids, silhouettes, tree
+from ._amplitude import amplitude_notes
 from ._explain import Explanation, explain
 from ._findings import findings
+from ._landmarks import distance_blocks
+from ._levels import evidence_of, level_labels
 from ._outliers import are_outliers
 from ._settings import Settings
-from ._solution import distance_blocks, solve, vote
+from ._solution import solve, vote
 from ._stability import Stability, is_cheap, stability
 from ._store import Fit, load_fit, save_fit
 from ._summary import as_text, describe
@@ -45,16 +48,21 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
     Parameters
     ----------
     n_clusters : int or "auto"
-        "auto" gives one cluster when there is no clear structure.
+        "auto" gives one cluster when there is no clear structure. `levels` gives the coarser and
+        finer clusters that the data also support.
     by : {"auto", "intra", "inter"}
         "auto" is inter for one-channel series that share a time axis, and intra otherwise.
     views, bins, method, weights
-        As in `distance_matrix`. Only ``bins`` applies to inter.
+        As in `distance_matrix`. Only ``bins`` applies to inter, and ``method="auto"`` is the
+        embedding for every view.
+    amplitude : bool
+        For intra: also compare level and scale, as far as the data bear them out. Use it when
+        the sensors are calibrated alike.
     transform : {"auto", "none", "diff", "log"}
         See `take_changes`. "auto" turns prices and spreads into changes.
     algorithm : {"auto", "spectral", "ward", "average", "complete", "single", "kmedoids", "kmeans"}
-        "auto" is spectral; Ward for tiny or far-apart clusters; average linkage once the market
-        is removed. "kmeans" uses Wasserstein barycentres.
+        "auto" is spectral; Ward for tiny or cleanly parted clusters; average linkage once the
+        market is removed. "kmeans" uses Wasserstein barycentres.
     remove_market : bool
         For inter: first remove the factor that all series share.
     signed : bool
@@ -97,6 +105,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         *,
         by: str = "auto",
         views: str | Sequence[str] | None = None,
+        amplitude: bool = False,
         bins: int | None = None,
         transform: str | None = "auto",
         method: str = "auto",
@@ -109,6 +118,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         self.n_clusters = n_clusters
         self.by = by
         self.views = views
+        self.amplitude = amplitude
         self.bins = bins
         self.transform = transform
         self.method = method
@@ -154,6 +164,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         """Set the fitted attributes. ``panel`` is None in a model that was loaded."""
         names, self.notes_, space, solution = fit
         self._space, self._solution, self._panel = space, solution, panel
+        self._derived: dict[str, Any] = {}
         self.recipe_, self.names_ = space.recipe, list(names)
         self.channels_, self.n_features_in_ = (
             list(space.recipe.channels),
@@ -231,12 +242,46 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         return float(self.assign(X)["silhouette"].mean())
 
     def evidence(self) -> pd.DataFrame:
-        """For each k: the ``eigengap``, ``silhouette`` and ``p_value`` against one group."""
+        """The figures behind the automatic k, with a row for each candidate.
+
+        ``p_value`` and ``score`` test against one population. If any k passes, that of the best
+        ``quality`` is chosen: ``modularity`` plus twice the ``silhouette``. ``level`` marks it
+        and the other `levels`, at which ``eigengap`` plus ``silhouette`` peaks.
+        """
+        return self._once("evidence", lambda: evidence_of(self._solution)).copy()
+
+    def levels(self) -> pd.DataFrame:
+        """Each series' cluster at every well-supported k, coarse to fine, without a second fit.
+
+        Columns are named by their k, and that of ``n_clusters_`` holds ``labels_``. Each level
+        is clustered by itself, so a fine cluster may straddle two coarse ones.
+
+        Examples
+        --------
+        >>> import numpy as np, copula_transport as ct
+        >>> rng, sector = np.random.default_rng(0), np.arange(48) // 8
+        >>> X = 1.5 * rng.normal(size=(2, 500))[sector // 3] + rng.normal(size=(6, 500))[sector]
+        >>> ct.CopulaClustering().fit(X + rng.normal(size=X.shape)).levels().columns.tolist()
+        [2, 6]
+        """
+        evidence = self.evidence()
+        labels = self._once(
+            "levels", lambda: level_labels(self._space, self._solution, evidence, self.n_jobs)
+        )
+        return pd.DataFrame(labels, self.members_.index).rename_axis(columns="k")
+
+    def advice(self) -> list[Note]:
+        # Not documented for users. It costs a small second fit, so only a summary asks for it.
+        return self._once(
+            "advice", lambda: amplitude_notes(self._space, self._solution, self.n_jobs)
+        )
+
+    def _once(self, key: str, compute: Callable[[], Any]) -> Any:
         check_is_fitted(self)
-        if self._solution.evidence is not None:
-            return self._solution.evidence
-        order = canonical_order(self._solution.distances)
-        return evidence_for_k(self._solution.distances[np.ix_(order, order)])
+        if key not in self._derived:
+            with one_blas_thread():
+                self._derived[key] = compute()
+        return self._derived[key]
 
     def linkage(self) -> Floats:
         """SciPy's linkage matrix of ``distances_``: the fitted linkage if any, else Ward's."""

@@ -17,6 +17,7 @@ from ._space import Space
 # Each copula shown discounts the next of its view, which tends to say the same thing.
 _REPEAT_DISCOUNT = 0.75
 _LEVEL = 0.05
+_SELF_TIED = ("slopes", "turns", "momentum", "moves")
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,8 +127,9 @@ def _features(sample: Sample, cluster: int, top: int) -> list[Feature]:
             effect = effects(own, rest)
             scores = np.sqrt(effect * np.linalg.norm(own.mean(axis=0) - rest.mean(axis=0), axis=1))
         else:
-            # Ranks are tied to their own changes by construction, which describes no data set.
-            scores = np.linalg.norm(own.mean(axis=0), axis=1) * (view not in ("slopes", "momentum"))
+            # Ranks are tied to their own changes by construction, which describes no data set,
+            # and two channels' changes repeat what their ranks say.
+            scores = np.linalg.norm(own.mean(axis=0), axis=1) * (view not in _SELF_TIED)
             effect = np.zeros(len(scores))
         best = [i for i in np.argsort(-scores, kind="stable")[:top] if np.isfinite(scores[i])]
         first = sample.views.index(view)

@@ -7,11 +7,11 @@ import numpy as np
 from .._errors import listing
 from .._types import Array, Floats
 from ..data._notes import Note
-from ._outliers import are_outliers
+from ._outliers import SAME, are_outliers
 from ._solution import Solution
 from ._space import Space
 
-FINDINGS = ("merged", "no_structure", "outliers", "landmarks", "split_copies", "ties")
+FINDINGS = ("merged", "no_structure", "outliers", "landmarks", "copies", "split_copies", "ties")
 _MOSTLY_EXPLAINED = 0.7
 _SERIES_CHECKED = 64
 
@@ -36,7 +36,10 @@ def findings(solution: Solution, names: Sequence[Hashable], space: Space) -> Ite
             f"Clustered {len(solution.landmarks):,} landmark series, and gave each of the other "
             f"{n - len(solution.landmarks):,} the cluster of its nearest landmarks.",
         )
-    first, second = solution.landmarks[np.argwhere(solution.distances == 0).T]
+    first, second = solution.landmarks[np.argwhere(solution.distances <= SAME).T]
+    if copies := [names[i] for i in np.unique(first[first != second])]:
+        text = f"Copies, each with the same ranks as another series: {listing(copies)}."
+        yield Note("copies", text, copies)
     if parted := [names[i] for i in np.unique(first[labels[first] != labels[second]])]:
         text = "Identical series are in different clusters, to reach the number asked for."
         yield Note("split_copies", text, parted)

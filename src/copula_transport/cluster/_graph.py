@@ -24,8 +24,8 @@ def nearest_others(distances: Floats, count: int) -> tuple[Array, Floats]:
     return nearest(others, min(count, len(others) - 1))
 
 
-def affinities(distances: Floats, cluster_size: float) -> Floats:
-    """The normalised adjacency of a graph that suits clusters of about ``cluster_size``.
+def links(distances: Floats, cluster_size: float) -> Floats:
+    """The adjacency of a graph that suits clusters of about ``cluster_size``.
 
     Distances are first divided by each series' local scale, so that noisy series and dense
     regions do not take all the links. Links then fade with the rank of the neighbour.
@@ -35,9 +35,20 @@ def affinities(distances: Floats, cluster_size: float) -> Floats:
     scale = np.sqrt(np.maximum(scale, 1e-3 * scale.mean() + 1e-300))
     reach = np.clip(cluster_size / 4, 1, 5)
     columns, _ = nearest_others(distances / scale / scale[:, None], int(10 * reach))
-    links = np.zeros((n, n))
-    np.put_along_axis(links, columns, np.exp(-np.arange(columns.shape[1]) / reach)[None], axis=1)
-    links = links + links.T
-    links += _BACKGROUND * links.mean()
-    degrees = np.sqrt(links.sum(axis=1))
-    return links / degrees / degrees[:, None]
+    graph = np.zeros((n, n))
+    np.put_along_axis(graph, columns, np.exp(-np.arange(columns.shape[1]) / reach)[None], axis=1)
+    return graph + graph.T
+
+
+def affinities(graph: Floats) -> Floats:
+    """The normalised adjacency, whose leading eigenvectors follow the clusters."""
+    graph = graph + _BACKGROUND * graph.mean()
+    degrees = np.sqrt(graph.sum(axis=1))
+    return graph / degrees / degrees[:, None]
+
+
+def modularity(graph: Floats, labels: Array) -> float:
+    """Newman's: the share of the links that stay inside clusters, less the share by chance."""
+    degrees = graph.sum(axis=1)
+    inside = graph.sum(where=labels == labels[:, None]) / degrees.sum()
+    return float(inside - np.square(np.bincount(labels, degrees) / degrees.sum()).sum())

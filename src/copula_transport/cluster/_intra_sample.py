@@ -7,7 +7,7 @@ import numpy as np
 from .._errors import titled
 from .._types import Array, Floats
 from ..copulas._batch import Batch, padded, similar_lengths, trimmed
-from ..copulas._views import DEFAULT_VIEWS, blocks, copulas_of
+from ..copulas._views import COPULA_VIEWS, blocks, copulas_of
 from ..data._panel import Panel
 from ..intra._features import Features, build_features
 from ..intra._metric import Metric
@@ -18,10 +18,11 @@ from ._sample import present, representatives
 _MOST_SERIES = 72
 _CLEAR_EFFECT = 0.5
 _STRONG_CORRELATION = 0.2
+_SHOWN_THROUGH = {"joint": "pairs", "gaussian": "pairs", "shape": "time"}
 
 
 class IntraSample:
-    """Copulas within series. Views with no two-dimensional copulas are shown through ``pairs``.
+    """Copulas within series. Views with no two-dimensional copulas are shown through others.
 
     ``names`` and ``views`` have one entry per copula.
     """
@@ -34,14 +35,14 @@ class IntraSample:
         self._channels = [titled("channel", name) for name in moves.channels]
         self._sides = representatives(labels, order, _MOST_SERIES)
         used = [view for view in plan.views if metric.weights.shares[view] > 0]
-        shown = ["pairs" if view in ("joint", "gaussian") else view for view in used]
+        shown = [_SHOWN_THROUGH.get(view, view) for view in used]
         fallback = ["pairs" if plan.n_channels > 1 else "lags"]
-        self.shown = list(dict.fromkeys(v for v in shown if v in DEFAULT_VIEWS)) or fallback
+        self.shown = list(dict.fromkeys(v for v in shown if v in COPULA_VIEWS)) or fallback
         self.names: list[str] = []
         self.views: list[str] = []
         self._sources = []
         # Any copula can be asked for by name, but only those of the views shown are ranked.
-        for view in dict.fromkeys([*self.shown, *DEFAULT_VIEWS]):
+        for view in dict.fromkeys([*self.shown, *COPULA_VIEWS]):
             names = plan.view(view).names(self._channels)
             self.names += names
             self.views += [view] * len(names)
@@ -68,19 +69,20 @@ class IntraSample:
         """The clearest copulas and, if the view counts, the clearest margin."""
         searched = sum(view in self.shown for view in self.views)
         text = _summary(features, level / searched)
-        if level and self._metric.weights.shares.get("margins") and len(self._sides[1][cluster]):
-            text += self._margins_summary(cluster, level)
+        views = [view for view in ("margins", "levels") if self._metric.weights.shares.get(view)]
+        if level and views and len(self._sides[1][cluster]):
+            text += self._margins_summary(cluster, views[0], level)
         return text
 
-    def _margins_summary(self, cluster: int, level: float) -> str:
-        own, rest = self.vectors(cluster, "margins")
+    def _margins_summary(self, cluster: int, view: str, level: float) -> str:
+        own, rest = self.vectors(cluster, view)
         scores = effects(own, rest)
         best = int(scores.argmax())
         along = own[:, best].mean(axis=0) - rest[:, best].mean(axis=0)
         pvalue = t_test(own[:, best] @ along, rest[:, best] @ along) * own[0].size
         if scores[best] < _CLEAR_EFFECT or not pvalue <= level:
             return ""
-        name = self._metric.plan.view("margins").names(self._channels)[best]
+        name = self._metric.plan.view(view).names(self._channels)[best]
         if abs(along.mean()) < np.abs(along).mean() / 2:
             return f" Its margins are {'wider' if along[-1] > along[0] else 'narrower'} in {name}."
         return f" Its margins are {'higher' if along.mean() > 0 else 'lower'} in {name}."
@@ -91,7 +93,7 @@ class IntraSample:
         part = self._features.parts.get(view)
         if part is not None:
             return embed(part[positions]) if part.ndim == 4 else part[positions]
-        plan = replace(self._metric.plan, views=(view,))
+        plan = replace(self._metric.plan, views=(view,), knots=None)
         moves = self._moves.take(positions)
         # With a choice of rows, a copula that has none is NaN and not an error.
         kept = [np.ones(trimmed(one).shape[1], bool) for one in moves.values]

@@ -101,7 +101,7 @@ class IntraSpace:
         """The lags and weights stay as they were fitted."""
         masks, whole = clocks.masks(rows), "joint" in self.metric.plan.views
         kept = cut(clocks.panel, masks)
-        usable = np.setdiff1d(np.arange(len(kept)), list(faults(kept)))
+        usable = np.setdiff1d(np.arange(len(kept)), list(faults(kept, stuck_allowed=True)))
         usable = usable[[_shares_enough(kept.values[i], whole) for i in usable]]
         if len(usable) < 2:
             return usable[:0], self, np.empty((0, 0))

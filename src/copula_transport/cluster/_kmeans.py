@@ -10,7 +10,7 @@ from .._types import Array, Floats
 from ..data._panel import Panel
 from ..intra._features import Features, build_features
 from ..intra._metric import Metric
-from ..intra._views import JointGrid, PairCopulas, Plan
+from ..intra._views import JointGrid, PairCopulas, Plan, Vectors
 from ..parallel._tiles import run_tasks
 from ..transport._barycentre import barycentre_mass
 from ..transport._embedding import embed
@@ -54,7 +54,7 @@ def k_means(
 
 
 def _check_job(plan: Plan, n_series: int, n_clusters: int) -> None:
-    views = [plan.view(name) for name in plan.views]
+    views = [view for name in plan.views if not isinstance(view := plan.view(name), Vectors)]
     gridless = [view.name for view in views if not isinstance(view, PairCopulas | JointGrid)]
     if gridless:
         raise InputError(
@@ -97,12 +97,14 @@ def _centres(
     for (view, cluster, cut), found in zip(places, results, strict=True):
         parts[view][cluster, cut] = found
     if not metric.exact:
-        parts = {view: embed(part, part.ndim - 2) for view, part in parts.items()}
+        parts = {view: embed(x, x.ndim - 2) if x.ndim > 3 else x for view, x in parts.items()}
     rows = np.full(len(members), int(np.median(features.rows)))
     return replace(features.take(np.zeros(len(members), int)), parts=parts, rows=rows)
 
 
 def _barycentres(masses: Floats) -> Floats:
+    if masses.ndim == 3:  # Vectors, whose centre is their mean.
+        return masses.mean(axis=0, dtype=float)
     return np.array([barycentre_mass(copulas) for copulas in masses.swapaxes(0, 1)])
 
 

@@ -1,4 +1,4 @@
-"""Series that are far from all others."""
+"""Series that are far from all others, or the same as another."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ NEIGHBOURS = 5
 _FEWEST_SERIES = 5
 _LEAST_RATIO = 1.3
 _DEVIATIONS = 4
+# By inter, the root of a rounding error.
+SAME = 1e-6
 
 
 def isolation(neighbours: Array, gaps: Floats, usual: Floats) -> Floats:
@@ -27,3 +29,9 @@ def are_outliers(scores: Floats) -> Array:
     middle = np.median(scores)
     spread = 1.4826 * np.median(np.abs(scores - middle))
     return scores > max(_LEAST_RATIO, middle + _DEVIATIONS * spread)
+
+
+def are_copies(distances: Floats) -> Array:
+    """Whether each series repeats an earlier one. If most do, the repeats are the data: none."""
+    copies = np.tril(distances <= SAME, -1).any(axis=1)
+    return copies & (2 * copies.sum() <= len(distances))

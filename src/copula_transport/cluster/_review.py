@@ -42,7 +42,7 @@ class Review:
     @property
     def warnings(self) -> list[Note]:
         """The notes on the clusters, as opposed to those on the data."""
-        return [note for note in self.model.notes_ if note.code in FINDINGS]
+        return [note for note in self.model.notes_ if note.code in FINDINGS] + self.model.advice()
 
     @cached_property
     def results(self) -> dict[str, Any]:

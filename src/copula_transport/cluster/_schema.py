@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._types import Array
+from ..copulas._amplitude import KNOTS
 from ..copulas._empirical import check_bins
-from ..copulas._views import VIEWS
+from ..copulas._views import AMPLITUDE_VIEWS, VIEWS
 from ..data._artefacts import Rejection
 from ..data._epochs import Epochs
 from ..data._filters import Band, Envelope
@@ -52,12 +53,14 @@ _KEYS: dict[type, dict[str, str]] = {
         "reg": "reg",
         "gaussian_metric": "gaussian_metric",
         "margin_scale": "margin_scale",
+        "knots": "knots",
     },
     Weights: {
         "shares": "shares",
         "gains": "gains",
         "noise": "noise",
         "typical_rows": "typical_rows",
+        "stretches": "stretches",
     },
     Features: {"parts": "parts", "rows": "rows", "ties": "ties", "fingerprints": "fingerprints"},
     Solution: {
@@ -230,6 +233,11 @@ def _check_intra(metric: Metric, features: Features, n_channels: int) -> None:
         _expect(_finite(part[..., 0] if view == "joint" else part), f"a copula of {view!r}")
         weights = [*gains, metric.weights.noise[view], metric.weights.typical_rows]
         _expect(len(gains) == n_copulas and _finite(np.array(weights)), f"a weight of {view!r}")
+        if (axes := metric.weights.stretches.get(view)) is not None:
+            _expect(axes.shape[1:] == (part[0].size,) and _finite(axes), f"an axis of {view!r}")
+    if set(plan.views) & set(AMPLITUDE_VIEWS):
+        knots = np.asarray(plan.knots, float)
+        _expect(knots.shape == (n_channels, KNOTS) and _finite(knots), "the pooled scale")
 
 
 def _check_solution(solution: Solution, n: int) -> None:

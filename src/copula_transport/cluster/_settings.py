@@ -21,6 +21,7 @@ class Settings:
     n_clusters: int | str
     by: str
     views: Any
+    amplitude: bool
     bins: int | None
     transform: str | None
     method: str
@@ -36,11 +37,12 @@ class Settings:
         check_choice("algorithm", self.algorithm, ALGORITHMS)
         if by == "auto":
             table = len(panel.channels) == 1 and panel.shared_time and self.views is None
-            by = "inter" if table or self.remove_market else "intra"
+            by = "inter" if (table and not self.amplitude) or self.remove_market else "intra"
         misplaced = {
             "intra": {"remove_market": self.remove_market, "signed": not self.signed},
             "inter": {
                 "views": self.views is not None,
+                "amplitude": self.amplitude,
                 "weights": self.weights != "learn",
                 "method": self.method not in ("auto", "exact"),
                 "algorithm": self.algorithm == "kmeans",
@@ -71,6 +73,7 @@ class Settings:
                 raise InputError(f"{len(series)} series cannot form {k} clusters. Ask for fewer.")
         if series.recipe.by == "inter":
             return InterSpace(series, check_bins(self.bins), self.signed)
-        options = {name: getattr(self, name) for name in ("views", "bins", "method", "weights")}
+        names = ("views", "amplitude", "bins", "method", "weights")
+        options = {name: getattr(self, name) for name in names}
         moves = replace(series.moves, labels=None, origins=None)
         return IntraSpace(series.recipe, *fit_metric(moves, n_jobs=self.n_jobs, **options), moves)

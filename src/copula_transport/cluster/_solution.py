@@ -1,21 +1,17 @@
 """From a space to clusters, in time and memory linear in the number of series."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
 from .._types import Array, Floats
-from ._algorithms import canonical_order, numbered, partition, silhouettes
+from ._algorithms import Partitions, canonical_order, numbered, silhouettes
 from ._choose_k import best_k, evidence_for_k
 from ._graph import nearest, nearest_others
-from ._outliers import NEIGHBOURS, are_outliers, isolation
+from ._landmarks import choose_landmarks, distance_blocks
+from ._outliers import NEIGHBOURS, are_copies, are_outliers, isolation
 from ._space import Space
-
-MAX_LANDMARKS = 2_000
-_ROWS_AT_ONCE = 2_048
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +42,8 @@ class Solution:
 
 def solve(space: Space, n_clusters: int | str, algorithm: str, n_jobs: int | None) -> Solution:
     """Cluster the landmarks, and give every other series the cluster of its neighbours."""
-    landmarks = np.arange(len(space))
-    most = max(MAX_LANDMARKS, 0 if isinstance(n_clusters, str) else n_clusters)
-    if len(space) > most:
-        landmarks = np.sort(np.argsort(space.fingerprints(), kind="stable")[:most])
-    core = space if len(space) <= most else space.take(landmarks)
+    landmarks = choose_landmarks(space, 0 if isinstance(n_clusters, str) else n_clusters, n_jobs)
+    core = space if len(space) == len(landmarks) else space.take(landmarks)
     distances = core.distances(None, n_jobs)
     neighbours, gaps = nearest_others(distances, NEIGHBOURS)
     usual = gaps[:, :1].sum(axis=1)
@@ -84,41 +77,42 @@ def cluster_matrix(
 ) -> tuple[Array, str, pd.DataFrame | None]:
     """Labels, the algorithm that gave them and the evidence for k, whatever the series' order.
 
-    With an automatic k, outliers by their isolation ``scores`` join the nearest cluster
-    afterwards, so that they cannot become the answer.
+    An automatic k is found among the `core_partitions`, and the other series join afterwards.
     """
-    order, evidence = canonical_order(distances), None
+    evidence = None
     if isinstance(n_clusters, str):
-        order = order[~are_outliers(scores)[order]]
-    ordered = distances[np.ix_(order, order)]
+        order, partitions = core_partitions(distances, scores)
+        evidence = evidence_for_k(partitions)
+        n_clusters = best_k(evidence)
+    else:
+        order = canonical_order(distances)
+        partitions = Partitions(distances[np.ix_(order, order)])
     if algorithm == "auto" and space.recipe.market is not None:
         # Residuals form tight groups among series tied to nothing, whose neighbours are noise.
         algorithm = "average"
-    divided = cache(partial(partition, ordered))
-    if isinstance(n_clusters, str):
-        evidence = evidence_for_k(ordered)
-        n_clusters = best_k(ordered, evidence, lambda k: divided(k, "auto")[0])
     if algorithm == "kmeans":
-        start = divided(n_clusters, "ward")[0]
+        start = partitions.labels(n_clusters, "ward")[0]
         found, used = space.take(order).k_means(start, n_jobs), algorithm
     else:
-        found, used = divided(n_clusters, algorithm)
+        found, used = partitions.labels(n_clusters, algorithm)
+    return spread_to_all(distances, order, found), used, evidence
+
+
+def core_partitions(distances: Floats, scores: Floats) -> tuple[Array, Partitions]:
+    """The series that decide k, in order: no copies, and no outliers by isolation ``scores``."""
+    order = canonical_order(distances)
+    order = order[~(are_outliers(scores) | are_copies(distances))[order]]
+    return order, Partitions(distances[np.ix_(order, order)])
+
+
+def spread_to_all(distances: Floats, positions: Array, found: Array) -> Array:
+    """Labels for every series, from those ``found`` for some."""
     labels = np.empty(len(distances), int)
-    labels[order] = found
-    aside = np.setdiff1d(np.arange(len(distances)), order)
+    labels[positions] = found
+    aside = np.setdiff1d(np.arange(len(distances)), positions)
     if len(aside):
-        labels[aside] = vote(distances[np.ix_(aside, order)], found)[0]
-    return labels, used, evidence
-
-
-def distance_blocks(
-    space: Space, positions: Array, reference: Space, n_jobs: int | None
-) -> Iterator[tuple[Array, Floats]]:
-    """A few of ``positions`` at a time, with their distances to the ``reference`` series."""
-    step = max(_ROWS_AT_ONCE * MAX_LANDMARKS // max(len(reference), MAX_LANDMARKS), 1)
-    for start in range(0, len(positions), step):
-        rows = positions[start : start + step]
-        yield rows, space.take(rows).distances(reference, n_jobs)
+        labels[aside] = vote(distances[np.ix_(aside, positions)], found)[0]
+    return labels
 
 
 def vote(distances: Floats, labels: Array) -> tuple[Array, Array, Floats]:

@@ -75,5 +75,7 @@ def _from_format_1(old: Record) -> Record:
     }
     # With the market removed, the stored series are residuals.
     changes = [["none" if market else kind] * width] * len(old["names"])
+    if metric := space.get("metric"):  # It had no pooled ranks and no stretched axes.
+        metric["plan"]["knots"], metric["weights"]["stretches"] = None, {}
     notes = [{"code": "uncoded", "text": text, "series": ()} for text in old["notes"]]
     return {**old, "recipe": recipe, "space": {**space, "changes": changes}, "notes": notes}

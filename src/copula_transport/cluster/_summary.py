@@ -15,7 +15,7 @@ _MOST_CLUSTERS, _MOST_LEFT_OUT = 30, 10
 
 
 def describe(model: Any) -> dict[str, Any]:
-    """What a fitted `CopulaClustering` found, without any further computation."""
+    """What a fitted `CopulaClustering` found, with its other levels and advice on amplitude."""
     members = model.members_
     clusters = [
         {
@@ -38,8 +38,9 @@ def describe(model: Any) -> dict[str, Any]:
         "weights": model.weights_,
         "silhouette": members["silhouette"].mean(),
         "clusters": clusters,
+        "levels": model.levels().columns.tolist(),
         "outliers": model.outliers_,
-        "notes": model.notes_,
+        "notes": (*model.notes_, *model.advice()),
     }
 
 
@@ -81,6 +82,8 @@ def as_text(results: Mapping[str, Any]) -> str:
         if "summary" in cluster:
             lines.append(_wrapped(cluster["summary"]))
     lines += [f"... and {k - _MOST_CLUSTERS:,} smaller clusters."] * (k > _MOST_CLUSTERS)
+    if others := [str(level) for level in results["levels"] if level != k]:
+        lines.append(f"The series also divide well into {' or '.join(others)} clusters.")
     weights = ", ".join(f"{view} {share:.2f}" for view, share in results["weights"].items())
     method = f"Distances: {results['method']}. Algorithm: {results['algorithm']}."
     lines += ["", *(_wrapped(line, "") for line in _checks(results))]

@@ -14,12 +14,16 @@ class Batch:
     """``(series, channels, rows)`` values, padded with NaN, with `twice_ranks`.
 
     ``kept`` is a ``(series, rows)`` mask. It chooses the rows at which a copula's observations
-    *start*, so a half or a resample of a series keeps its lags intact.
+    *start*, so a half or a resample of a series keeps its lags intact. ``places`` are the values'
+    ranks in the whole collection, if any view needs them.
     """
 
-    def __init__(self, values: Floats, kept: Array | None = None) -> None:
+    def __init__(
+        self, values: Floats, kept: Array | None = None, places: Array | None = None
+    ) -> None:
         self.values = values
         self.kept = kept
+        self.places = places
         self.ranks, self._repeats = twice_ranks(rank_codes(values))
         self._changes: dict[int, Array] = {}
 
@@ -60,7 +64,8 @@ class Batch:
         mixed = (place + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
         mixed ^= mixed >> np.uint64(29)
         mixed *= mixed
-        return np.einsum("sct,ct->s", self.ranks + 1, mixed, dtype=np.uint64, casting="unsafe")
+        codes = self.ranks + 1 if self.places is None else self.ranks + (self.places + np.int64(2))
+        return np.einsum("sct,ct->s", codes, mixed, dtype=np.uint64, casting="unsafe")
 
 
 def trimmed(series: Floats) -> Floats:

@@ -6,17 +6,17 @@ import numpy as np
 
 from .._types import Floats
 
-_LEVELS = (np.arange(16) + 0.5) / 16
+_LEVELS = 16
 _KNOTS = np.linspace(0, 1, 257)
 # The finest spread that the knots can resolve.
 _LEAST_SPREAD = 1e-3
 
 
-def quantiles(values: Floats) -> Floats:
+def quantiles(values: Floats, count: int = _LEVELS) -> Floats:
     """Evenly spaced quantiles along the last axis, ignoring NaN."""
-    ordered = np.sort(values)
+    ordered, levels = np.sort(values), (np.arange(count) + 0.5) / count
     present = np.count_nonzero(~np.isnan(values), axis=-1)
-    return np.take_along_axis(ordered, (present[..., None] * _LEVELS).astype(int), axis=-1)
+    return np.take_along_axis(ordered, (present[..., None] * levels).astype(int), axis=-1)
 
 
 def pooled_scale(series: Sequence[Floats]) -> Floats:
@@ -36,6 +36,4 @@ def margin_vectors(values: Floats, scale: Floats) -> Floats:
         [np.interp(own[:, channel], knots, _KNOTS) for channel, knots in enumerate(scale)], axis=1
     )
     spread = np.log(ranks.std(axis=2, keepdims=True) + _LEAST_SPREAD) / 4
-    return np.concatenate([ranks, np.broadcast_to(spread, ranks.shape)], axis=1) / np.sqrt(
-        len(_LEVELS)
-    )
+    return np.concatenate([ranks, np.broadcast_to(spread, ranks.shape)], axis=1) / np.sqrt(_LEVELS)

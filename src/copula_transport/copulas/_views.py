@@ -12,9 +12,14 @@ from ..data._ranks import kept_rows
 from ._batch import Batch
 from ._counting import block_copulas, block_terms
 
-DEFAULT_VIEWS = ("pairs", "lags", "slopes", "time", "momentum", "timing")
-VIEWS = (*DEFAULT_VIEWS, "joint", "gaussian", "margins")
+DEFAULT_VIEWS = ("pairs", "slopes", "moves", "turns", "momentum", "timing", "shape", "pace")
+AMPLITUDE_VIEWS = ("levels", "course", "power", "covariance")
+# The views that are families of two-dimensional copulas.
+COPULA_VIEWS = ("pairs", "slopes", "moves", "turns", "momentum", "timing", "lags", "time")
+VIEWS = (*DEFAULT_VIEWS, *AMPLITUDE_VIEWS, "lags", "time", "joint", "gaussian", "margins")
 MAX_CHANNEL_PAIRS = 8_192
+# "moves" has a copula for each lag, so with many channels it pairs each with the next few only.
+_ALL_MOVES, _NEAR_CHANNELS = 8, 3
 
 # A variable is the time index, a channel's rank, or its change in rank over so many rows.
 _TIME, _RANK = -1, 0
@@ -33,12 +38,12 @@ class Block(NamedTuple):
 def choose_lags(lengths: Array) -> tuple[int, ...]:
     """1, 2, 4, ... up to a third of the median length, and within reach of nine series in ten."""
     short, median = np.quantile(lengths, [0.1, 0.5], method="lower")
-    longest = max(min(median // 3, _reach(short)), 1)
+    longest = max(min(median // 3, reach(short)), 1)
     return tuple(2**power for power in range(int(longest).bit_length()))
 
 
 def blocks(view: str, n_channels: int, lags: Sequence[int]) -> list[Block]:
-    """The two-dimensional copulas that make up one of the `DEFAULT_VIEWS`."""
+    """The two-dimensional copulas that make up one of the `COPULA_VIEWS`."""
     each = np.arange(n_channels)
     own, with_time = np.column_stack([each, each]), np.column_stack([each, 0 * each])
     match view:
@@ -51,6 +56,14 @@ def blocks(view: str, n_channels: int, lags: Sequence[int]) -> list[Block]:
             return [Block(_RANK, _TIME, 0, with_time, "{a} with time")]
         case "lags":
             return [Block(_RANK, _RANK, h, own, f"{{a}} with itself at lag {h}") for h in lags]
+        case "moves":
+            a, b = np.triu_indices(n_channels, 1)
+            near = np.column_stack([a, b])[(b - a <= _NEAR_CHANNELS) | (n_channels <= _ALL_MOVES)]
+            label = "the {}-row change in {{a}} with that in {{b}}"
+            return [Block(h, h, 0, near, label.format(h)) for h in lags]
+        case "turns":
+            label = "{{a}} with its next {}-row change"
+            return [Block(_RANK, h, 0, own, label.format(h)) for h in lags]
         case "momentum":
             label = "the {}-row change in {{a}} with the next"
             return [Block(h, h, h, own, label.format(h)) for h in lags]
@@ -81,7 +94,7 @@ def terms_of(block: Block, batch: Batch, basis: Floats, gains: Floats) -> tuple[
 
 def _sides(block: Block, batch: Batch) -> tuple[Array, Array]:
     """Both variables' codes, row against row. Series too short for the lag use their longest."""
-    most = _reach(batch.lengths.min())
+    most = reach(batch.lengths.min())
     lag = min(block.lag, most)
     left, right = (_variable(batch, min(kind, most)) for kind in (block.left, block.right))
     rows = min(left.shape[2], right.shape[2] - lag)
@@ -91,7 +104,7 @@ def _sides(block: Block, batch: Batch) -> tuple[Array, Array]:
     return kept_rows(left, batch.kept), kept_rows(right, batch.kept)
 
 
-def _reach(length: int) -> int:
+def reach(length: int) -> int:
     """The longest lag, a power of two, that leaves two successive changes to compare twice."""
     return 2 ** max(int(length - 2).bit_length() - 2, 0)
 

@@ -15,6 +15,8 @@ from ..parallel._storage import check_room
 from ..prepare._recipe import prepare
 from ._metric import fit_metric
 
+_POORLY_EMBEDDED = {"joint", "gaussian"}
+
 
 def copula_distance(x: Any, y: Any, **options: Any) -> float:
     """The distance between how the channels of ``x`` move and how those of ``y`` do.
@@ -27,7 +29,7 @@ def copula_distance(x: Any, y: Any, **options: Any) -> float:
     x, y : array of shape (T,) or (d, T), or pandas objects with time in rows
         Their lengths may differ. Channels are matched by name, or else by position.
     **options
-        As in `distance_matrix`. For one pair, ``method="auto"`` is exact.
+        As in `distance_matrix`, whose defaults it shares.
 
     Examples
     --------
@@ -43,6 +45,7 @@ def distance_matrix(
     X: Any,
     *,
     views: str | Sequence[str] | None = None,
+    amplitude: bool = False,
     bins: int | None = None,
     method: str = "auto",
     weights: str | Mapping[str, float] = "equal",
@@ -60,15 +63,20 @@ def distance_matrix(
         An array of shape ``(N, d, T)``, a list or dict of series of any lengths, a DataFrame
         or a `Panel`.
     views : names, default `DEFAULT_VIEWS`
-        Families of copulas to compare; also "joint" (the paper's), "gaussian" and "margins".
-        One view's distance is the plain mean of its copulas' EMDs.
+        What to compare, out of `VIEWS`; "joint" is the paper's. The exact distance of a family of
+        copulas is the plain mean of their EMDs.
+    amplitude : bool
+        Add the views that see level and scale, for sensors that are calibrated alike. They rank
+        each channel against the whole collection. With ``weights="learn"`` they count only as far
+        as the data bear them out.
     bins : int, default `DEFAULT_BINS`
     method : {"auto", "exact", "embedding", "sinkhorn"}
-        "auto" is exact up to about 12,000 solves on a 10 x 10 grid, and uses the embedding
-        beyond.
+        "auto" never depends on the number of series, since the methods' scales differ. It is the
+        embedding, but exact with the views "joint" or "gaussian", or with another ``ground``.
     weights : "equal", "learn" or dict
         How views are combined. `CopulaClustering` uses "learn", which depends on the whole
-        collection; with the others, a third series affects a distance only through the lags.
+        collection; with the others, a third series affects a distance only through the lags
+        and pooled ranks. A dict also names the views, unless ``views`` does.
     transform : {"auto", "none", "diff", "log"}
         See `take_changes`.
     ground, reg
@@ -89,14 +97,21 @@ def distance_matrix(
     >>> import numpy as np, copula_transport as ct
     >>> t = np.arange(100.0)
     >>> X = {"together": [t, t], "also": [t, t**2], "opposed": [t, -t]}
-    >>> ct.distance_matrix(X, views="pairs").loc["together"].round(9).tolist()
+    >>> ct.distance_matrix(X, views="pairs", method="exact").loc["together"].round(9).tolist()
     [0.0, 0.0, 0.5]
     """
     panel = as_recordings(X)
     check_room((len(panel), len(panel)))
     solver = {"method": method, "ground": ground, "reg": reg, "gaussian_metric": gaussian_metric}
     distances, about = _distances(
-        panel, transform, n_jobs, views=views, bins=bins, weights=weights, **solver
+        panel,
+        transform,
+        n_jobs,
+        views=views,
+        amplitude=amplitude,
+        bins=bins,
+        weights=weights,
+        **solver,
     )
     matrix = pd.DataFrame(distances, name_index(panel.names), name_index(panel.names), copy=False)
     matrix.attrs.update(about)
@@ -106,7 +121,10 @@ def distance_matrix(
 def _distances(
     panel: Panel, transform: str | None = "auto", n_jobs: int | None = -1, **options: Any
 ) -> tuple[Floats, dict[str, Any]]:
-    series = prepare(panel, transform, by="intra")
+    series, views = prepare(panel, transform, by="intra"), options.get("views")
+    named = {views} if views is None or isinstance(views, str) else set(views)
+    if options.get("method", "auto") == "auto" and named & _POORLY_EMBEDDED:
+        options["method"] = "exact"
     metric, features = fit_metric(series.moves, n_jobs=n_jobs, **options)
     with naming_pair(series.panel.names, series.panel.names):
         distances = metric.distances(features, None, n_jobs)

@@ -8,18 +8,20 @@ import numpy as np
 
 from .._errors import InputError, LimitError, check_choice
 from .._types import Array, Floats
+from ..copulas._amplitude import pooled_knots, pooled_places
 from ..copulas._batch import Batch, padded, similar_lengths, trimmed
 from ..copulas._empirical import check_bins
 from ..copulas._gaussian import GAUSSIAN_METRICS
 from ..copulas._margins import pooled_scale
-from ..copulas._views import DEFAULT_VIEWS, VIEWS, choose_lags
+from ..copulas._views import AMPLITUDE_VIEWS, DEFAULT_VIEWS, VIEWS, choose_lags
 from ..data._panel import Panel
 from ..parallel._tiles import run_tasks
 from ..transport._embedding import FREQUENCIES
+from ._vectors import VECTOR_VIEWS
 from ._views import Plan, TooFewRows
 
 MAX_FEATURE_BYTES = 12e9
-_NEEDS_TWO_CHANNELS = ("pairs", "joint", "gaussian")
+_NEEDS_TWO_CHANNELS = ("pairs", "moves", "joint", "gaussian")
 # A batch takes a few hundredths of a second: a copula costs its rows plus a fixed part.
 _ROWS_PER_BATCH, _ROWS_PER_COPULA, _BATCHES_WANTED = (5e6, 3e7), 300, 4
 
@@ -45,11 +47,16 @@ class Features:
 
 
 def make_plan(
-    panel: Panel, views: str | Sequence[str] | None, bins: int | None, **options: Any
+    panel: Panel,
+    views: str | Sequence[str] | None,
+    bins: int | None,
+    amplitude: bool,
+    **options: Any,
 ) -> Plan:
-    """Check the options, and fit the lags and the margins' scale to a usable panel."""
+    """Check the options, and fit the lags and the pooled scales to a usable panel."""
     n_channels = len(panel.channels)
     asked = DEFAULT_VIEWS if views is None else (views,) if isinstance(views, str) else views
+    asked = (*asked, *AMPLITUDE_VIEWS) if amplitude else asked
     names = tuple(dict.fromkeys(check_choice("A view", view, VIEWS) for view in asked))
     usable = tuple(view for view in names if n_channels > 1 or view not in _NEEDS_TWO_CHANNELS)
     if not usable:
@@ -62,6 +69,7 @@ def make_plan(
         check_bins(bins),
         choose_lags(np.array([one.shape[1] for one in series])),
         margin_scale=pooled_scale(series) if "margins" in usable else None,
+        knots=pooled_knots(series) if set(usable) & set(AMPLITUDE_VIEWS) else None,
         **options,
     )
     check_choice("gaussian_metric", plan.gaussian_metric, GAUSSIAN_METRICS)
@@ -123,7 +131,8 @@ def _allocate(plan: Plan, view: str, block: Array, lengths: Array, exact: bool) 
 def _describe_batch(
     series: list[Floats], kept: list[Array] | None, plan: Plan, exact: bool
 ) -> tuple[dict[str, Array], list[Array], list[Any] | None]:
-    batch = Batch(padded(series), padded([m[None] for m in kept])[:, 0] == 1 if kept else None)
+    values, mask = padded(series), padded([m[None] for m in kept])[:, 0] == 1 if kept else None
+    batch = Batch(values, mask, None if plan.knots is None else pooled_places(values, plan.knots))
     views = [plan.view(name) for name in plan.views]
     try:
         found = {v.name: v.described(batch) if exact else v.embedded(batch) for v in views}
@@ -143,7 +152,10 @@ def _check_size(plan: Plan, lengths: Array, exact: bool) -> int:
     views = [plan.view(name) for name in plan.views]
     counts = [len(view.groups()) for view in views]
     sizes = [
-        8 * np.prod(view.grid(lengths.max())) if exact else 4 * FREQUENCIES**2 for view in views
+        8 * np.prod(view.grid(lengths.max()))
+        if exact and view.name not in VECTOR_VIEWS
+        else 4 * FREQUENCIES**2
+        for view in views
     ]
     size = len(lengths) * np.dot(counts, np.array(sizes, float))
     if size > MAX_FEATURE_BYTES:

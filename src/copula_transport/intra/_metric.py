@@ -10,17 +10,17 @@ import numpy as np
 
 from .._errors import InputError, check_choice
 from .._types import Array, Floats
+from ..copulas._views import VIEWS
 from ..data._panel import Panel
 from ..parallel._tiles import fill_matrix, run_tasks
 from ..transport._embedding import embedded_distances
 from ..transport._points import check_solver
 from ._features import Features, build_features, make_plan
+from ._vectors import VECTOR_VIEWS
 from ._views import Plan
 from ._weights import Weights, fixed_weights, learn_weights
 
 METHODS = ("auto", "exact", "embedding", "sinkhorn")
-# In the units of `seconds_per_solve`: about 12,000 solves on a 10 x 10 grid.
-EXACT_BUDGET = 0.2
 _SECONDS_WITHOUT_TILES = 0.5
 
 
@@ -73,6 +73,7 @@ def fit_metric(
     *,
     n_jobs: int | None,
     views: str | Sequence[str] | None = None,
+    amplitude: bool = False,
     bins: int | None = None,
     method: str = "auto",
     weights: str | Mapping[str, float] = "equal",
@@ -85,13 +86,12 @@ def fit_metric(
     check_solver(ground, solver, reg)
     if method == "embedding" and ground != "cityblock":
         raise InputError(f"The embedding has no ground cost {ground!r}. Use method='exact'.")
-    plan = make_plan(
-        panel, views, bins, ground=ground, solver=solver, reg=reg, gaussian_metric=gaussian_metric
-    )
-    if method == "auto":
-        n_pairs = len(panel) * (len(panel) - 1) / 2
-        cheap = n_pairs <= 1 or n_pairs * _exact_seconds(plan, panel.lengths.max()) <= EXACT_BUDGET
-        method = "exact" if cheap or ground != "cityblock" else "embedding"
+    if views is None and isinstance(weights, Mapping) and set(weights) <= set(VIEWS):
+        views = list(weights)
+    options = {"ground": ground, "solver": solver, "reg": reg, "gaussian_metric": gaussian_metric}
+    plan = make_plan(panel, views, bins, bool(amplitude), **options)
+    if method == "auto":  # Never by the number of series: the two methods' scales differ.
+        method = "embedding" if ground == "cityblock" else "exact"
     features = None
     if isinstance(weights, Mapping):
         combination = fixed_weights(plan, weights)
@@ -99,7 +99,7 @@ def fit_metric(
         combination = fixed_weights(plan)
     else:
         features = build_features(panel, plan, exact=False, n_jobs=n_jobs)
-        combination = learn_weights(panel, plan, features, n_jobs)
+        combination = learn_weights(panel, plan, features, method == "embedding", n_jobs)
     metric = Metric(plan, combination, method)
     if metric.exact or features is None:
         features = metric.features(panel, n_jobs)
@@ -122,10 +122,11 @@ def _view_tile(
 ) -> Floats:
     weights = metric.weights
     gains = weights.gains[name]
-    if metric.exact and name != "margins":
+    if metric.exact and name not in VECTOR_VIEWS:
         distances = _weighted_exact(metric.plan, name, a, b, gains, upper_only)
     else:
-        distances = embedded_distances(a, a if upper_only else b, gains[:, None])
+        stretches = weights.stretches.get(name)
+        distances = embedded_distances(a, a if upper_only else b, gains[:, None], stretches)
     a_excess, b_excess = (1 / rows - 1 / weights.typical_rows for rows in (a_rows, b_rows))
     if weights.noise[name] and (a_excess.any() or b_excess.any()):
         # Shorter series are noisier, and would otherwise be far from everything.

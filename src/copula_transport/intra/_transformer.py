@@ -24,7 +24,7 @@ class CopulaEmbedding(TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    views, bins, weights, n_jobs
+    views, amplitude, bins, weights, n_jobs
         As in `distance_matrix`.
     changes : {"auto", "none", "diff", "log"}
         The ``transform`` of `take_changes`, under another name as this class has that method.
@@ -49,12 +49,14 @@ class CopulaEmbedding(TransformerMixin, BaseEstimator):
         self,
         *,
         views: str | Sequence[str] | None = None,
+        amplitude: bool = False,
         bins: int | None = None,
         weights: str | Mapping[str, float] = "learn",
         changes: str | None = "auto",
         n_jobs: int | None = -1,
     ) -> None:
         self.views = views
+        self.amplitude = amplitude
         self.bins = bins
         self.weights = weights
         self.changes = changes
@@ -83,7 +85,7 @@ class CopulaEmbedding(TransformerMixin, BaseEstimator):
         return self._named(vectors, series.panel)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        """The view, copula and coefficient behind each column."""
+        """The view, copula and coefficient behind each column, and last the stretched axes."""
         check_is_fitted(self)
         names = [
             f"{view}: {copula} [{term}]"
@@ -91,11 +93,13 @@ class CopulaEmbedding(TransformerMixin, BaseEstimator):
             for copula in self._metric.plan.view(view).names(self.channels_)
             for term in range(n_terms)
         ]
+        stretches = self._metric.weights.stretches
+        names += [f"{view}: axis {i}" for view in stretches for i in range(len(stretches[view]))]
         return np.array(names, dtype=object)
 
     def _fit(self, X: Any) -> Features:
         series = prepare(as_recordings(X), self.changes, by="intra")
-        options = {name: getattr(self, name) for name in ("views", "bins", "weights", "n_jobs")}
+        options = {name: value for name, value in self.get_params().items() if name != "changes"}
         self._metric, features = fit_metric(series.moves, method="embedding", **options)
         self._terms = {view: part.shape[2] for view, part in features.parts.items()}
         self.recipe_, self.channels_ = series.recipe, list(series.recipe.channels)
@@ -110,11 +114,13 @@ class CopulaEmbedding(TransformerMixin, BaseEstimator):
         return pd.DataFrame(vectors, name_index(panel.names), copy=False) if pandas else vectors
 
     def _vectors(self, features: Features) -> Array:
-        columns = []
+        weights, columns = self._metric.weights, {}
         for view, part in features.parts.items():
-            scale = self._metric.weights.gains[view] / np.sqrt(part.shape[1])
-            columns.append((part * scale.astype(np.float32)[:, None]).reshape(len(part), -1))
-        return np.hstack(columns)
+            scale = weights.gains[view] / np.sqrt(part.shape[1])
+            columns[view] = (part * scale.astype(np.float32)[:, None]).reshape(len(part), -1)
+        # Unlike the BLAS, einsum sums each row alike, wherever it stands.
+        along = [np.einsum("nc,ac->na", columns[v], axes) for v, axes in weights.stretches.items()]
+        return np.hstack([*columns.values(), *along])
 
 
 def collection_tags(tags: Tags) -> Tags:

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._errors import titled
 from .._types import Array, Floats
 from ..copulas._batch import Batch, padded
 from ..copulas._counting import joint_mass
 from ..copulas._gaussian import gaussian_distances, gaussian_vectors, score_correlation
-from ..copulas._margins import margin_vectors
 from ..copulas._views import Block, blocks, copula_names, copulas_of, terms_of
 from ..data._collection import MIN_ROWS
 from ..data._ranks import mid_ranks, rank_codes
 from ..transport._embedding import cosines, embed, pair_damping
 from ..transport._emd import cross_emd, seconds_per_solve
 from ..transport._points import point_emd
+from ._vectors import VECTOR_VIEWS, part_labels, vectors_of
 
 MAX_JOINT_CELLS = 4_096
 
@@ -33,13 +34,16 @@ class Plan:
     reg: float | None = None
     gaussian_metric: str = "bures"
     margin_scale: Floats | None = None
+    knots: Floats | None = None
 
     def view(self, name: str) -> "View":
         """The view called ``name``."""
         if name == "joint":
             on_grid = self.n_channels <= 2 or self.bins**self.n_channels <= MAX_JOINT_CELLS
             return (JointGrid if on_grid else JointPoints)(self, name)
-        return {"gaussian": Gaussian, "margins": Margins}.get(name, PairCopulas)(self, name)
+        if name in VECTOR_VIEWS:
+            return Vectors(self, name)
+        return (Gaussian if name == "gaussian" else PairCopulas)(self, name)
 
 
 class TooFewRows(Exception):
@@ -98,7 +102,7 @@ class View:
 
 
 class PairCopulas(View):
-    """The default views: families of two-dimensional copulas."""
+    """Families of two-dimensional copulas."""
 
     def groups(self) -> Array:
         sizes = [len(block.pairs) for block in self._blocks()]
@@ -186,21 +190,22 @@ class Gaussian(View):
         return gaussian_distances(a[:, 0], b[:, 0], self.plan.gaussian_metric)
 
 
-class Margins(View):
-    """The channels' own distributions. Their vectors are exact, so both methods agree."""
+class Vectors(View):
+    """Views that are vectors to begin with, so that every method gives the same distance."""
 
     def groups(self) -> Array:
-        return np.repeat([0, 1], self.plan.n_channels)
+        return np.arange(len(part_labels(self.name, self.plan.lags))).repeat(self.plan.n_channels)
 
     def names(self, channels: Sequence[Hashable]) -> list[str]:
-        return [f"the {what} of {name}" for what in ("values", "spread") for name in channels]
+        labels = part_labels(self.name, self.plan.lags)
+        return [label.format(titled("channel", name)) for label in labels for name in channels]
 
     def seconds(self, rows: int) -> float:
         return 1e-8 * self.plan.n_channels
 
     def described(self, batch: Batch) -> Array:
-        assert self.plan.margin_scale is not None
-        return margin_vectors(batch.kept_values(), self.plan.margin_scale).astype(np.float32)
+        plan = self.plan
+        return vectors_of(self.name, batch, plan.lags, plan.margin_scale).astype(np.float32)
 
     def embedded(self, batch: Batch) -> Array:
         return self.described(batch)

@@ -1,24 +1,29 @@
 """Weights for views and lags, learnt without labels from signal over sampling noise."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from .._errors import InputError, listing
 from .._types import Array, Floats
 from ..copulas._batch import trimmed
+from ..copulas._views import AMPLITUDE_VIEWS
 from ..data._panel import Panel
+from ..parallel._task import one_blas_thread
+from ._axes import Spectrum, spectrum
+from ._earned import explained_share, neighbours_by
 from ._features import Features, build_features
 from ._views import Plan
 
-_NOISE_SAMPLES = 24
-# Halves overstate the noise of short, smooth series, so beyond this share of signal in a view's
-# variance they no longer tell a good view from a better one.
-_AMPLE_SIGNAL = 0.25
+# Weights are learnt on so many series, and the noise on the halves of the first few.
+_SAMPLES, _NOISE_SAMPLES = 500, 24
+# Halves overstate the noise of short, smooth series, so beyond this share of signal they no
+# longer tell a good view from a better one.
+_AMPLE_SIGNAL = 0.5
 _LEAST_WEIGHT = 0.05
-# A copula's noise lies mostly in this many of its coordinates.
-_TERMS_THAT_COUNT = 4
+# An amplitude view that is wholly borne out has this share of the weight of all the own ranks.
+_FULLY_EARNED = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +40,15 @@ class Weights:
         For each view, the squared distance that sampling adds, times the rows of the series.
     typical_rows : float
         Distances are corrected to the noise of series of this length.
+    stretches : dict
+        For embedded views, the axes along which differences count for more; see `Spectrum`.
     """
 
     shares: dict[str, float]
     gains: dict[str, Floats]
     noise: dict[str, float]
     typical_rows: float = 1.0
+    stretches: dict[str, Array] = field(default_factory=dict)
 
 
 def fixed_weights(plan: Plan, weights: Mapping[str, float] | None = None) -> Weights:
@@ -57,67 +65,83 @@ def fixed_weights(plan: Plan, weights: Mapping[str, float] | None = None) -> Wei
     return Weights(shares, gains, dict.fromkeys(shares, 0.0))
 
 
-def learn_weights(panel: Panel, plan: Plan, embedded: Features, n_jobs: int | None) -> Weights:
-    """Put every view and lag on one scale, and discount the views that hold only noise.
+def learn_weights(
+    panel: Panel, plan: Plan, embedded: Features, stretch: bool, n_jobs: int | None
+) -> Weights:
+    """Put every view and lag on one scale, and weigh each view by the signal that it holds.
 
     A single view is left as it is, as are collections too small to show a spread.
     """
     if len(plan.views) == 1 or len(panel) < 3:
         return fixed_weights(plan)
-    noise = _sampling_noise(panel, plan, embedded, n_jobs)
-    trust, gains, floors = {}, {}, {}
-    for view, vectors in embedded.parts.items():
-        groups = plan.view(view).groups()
-        spread, own_noise = (
-            np.bincount(groups, values) / np.bincount(groups)
-            for values in (_variances(vectors), noise[view])
-        )
-        # A lag on which all series agree, but for rounding, must not be blown up.
-        spread = np.maximum(spread, max(1e-3 * spread.max(), 1e-9))
-        noise_share = np.minimum(own_noise / spread * np.mean(1 / embedded.rows), 1).mean()
-        # Only the signal that stands clear of the error in its own estimate counts.
-        freedom = _TERMS_THAT_COUNT * len(groups) * min(len(panel), _NOISE_SAMPLES)
-        signal = 1 - noise_share * (1 + 2 / np.sqrt(freedom))
-        trust[view] = float(np.clip(signal / _AMPLE_SIGNAL, _LEAST_WEIGHT, 1))
-        gains[view] = _rounded(1 / np.sqrt(2 * spread))[groups]
-        floors[view] = noise_share / 2 / np.mean(1 / embedded.rows)
-    total = sum(trust.values())
-    shares = {view: float(_rounded(value / total)) for view, value in trust.items()}
-    return Weights(
-        shares,
-        {view: gains[view] * shares[view] for view in shares},
-        {view: float(_rounded(floors[view])) * shares[view] ** 2 for view in shares},
-        float(np.median(embedded.rows)),
-    )
+    # In the order of the rank hash, so that the order of the series changes no bit.
+    chosen = np.argsort(embedded.fingerprints, kind="stable")[:_SAMPLES]
+    # A few stuck sensors differ from the rest in every view, and would pass for its signal.
+    stuck = np.array([_has_constant_channel(panel.values[i]) for i in chosen.tolist()])
+    chosen = chosen[~stuck] if stuck.mean() < 1 / 3 else chosen
+    per_row = float(np.mean(1 / embedded.rows[chosen]))
+    errors = _sampling_errors(panel, plan, embedded, chosen[:_NOISE_SAMPLES], n_jobs)
+    scales, spectra = {}, {}
+    with one_blas_thread():
+        for view, part in embedded.parts.items():
+            vectors, error = (_centred(x) for x in (part[chosen], errors[view] * per_row**0.5))
+            scales[view] = _scales(vectors, plan.view(view).groups())
+            unit = (scales[view] / np.sqrt(part.shape[1])).astype(np.float32)[:, None]
+            vectors, error = ((x * unit).reshape(len(x), -1) for x in (vectors, error))
+            spectra[view] = spectrum(vectors, error, stretch)
+    shares, gains, noise = _shares(spectra), {}, {}
+    for view, own in spectra.items():
+        variance = own.variance or 1.0
+        gains[view] = scales[view] * shares[view] / np.sqrt(2 * variance)
+        noise[view] = min(own.noise / variance, 1) / 2 / per_row * shares[view] ** 2
+    stretches = {view: own.stretches for view, own in spectra.items() if len(own.stretches)}
+    return Weights(shares, gains, noise, float(np.median(embedded.rows)), stretches)
 
 
-def _variances(vectors: Array) -> Floats:
-    """The variance of each copula's vector across series, without a copy of them all."""
-    mean = vectors.mean(axis=0, dtype=np.float64)
-    squares = np.einsum("nkf,nkf->k", vectors, vectors, dtype=np.float64)
-    return (squares - len(vectors) * (mean**2).sum(axis=1)) / (len(vectors) - 1)
+def _shares(spectra: dict[str, Spectrum]) -> dict[str, float]:
+    """Weights by signal. Those of amplitude views must also be earned, as a gain is no noise."""
+    trust = {
+        view: float(np.clip(one.signal / _AMPLE_SIGNAL, _LEAST_WEIGHT, 1))
+        for view, one in spectra.items()
+    }
+    own = [view for view in spectra if view not in AMPLITUDE_VIEWS]
+    if 0 < len(own) < len(spectra):
+        trusts = [trust[view] for view in own]
+        neighbours = neighbours_by([spectra[view] for view in own], trusts)
+        for view in spectra.keys() - own:
+            earned = _FULLY_EARNED * explained_share(spectra[view], neighbours) * sum(trusts)
+            trust[view] = max(trust[view] * earned, _LEAST_WEIGHT)
+    return {view: value / sum(trust.values()) for view, value in trust.items()}
 
 
-def _sampling_noise(
-    panel: Panel, plan: Plan, embedded: Features, n_jobs: int | None
-) -> dict[str, Floats]:
-    """Each copula's sampling variance times the rows, from the two halves of some series."""
-    chosen = np.argsort(embedded.fingerprints, kind="stable")[:_NOISE_SAMPLES]
+def _scales(vectors: Array, groups: Array) -> Floats:
+    """For each part of centred vectors, the multiplier that gives its group a variance of 1."""
+    variances = np.einsum("nkf,nkf->k", vectors, vectors, dtype=np.float64) / (len(vectors) - 1)
+    spread = np.bincount(groups, variances) / np.bincount(groups)
+    # A lag on which all series agree, but for rounding, must not be blown up.
+    return np.maximum(spread, max(1e-3 * spread.max(), 1e-9))[groups] ** -0.5
+
+
+def _has_constant_channel(series: Floats) -> bool:
+    return bool((np.fmin.reduce(series, axis=1) == np.fmax.reduce(series, axis=1)).any())
+
+
+def _centred(vectors: Array) -> Array:
+    return vectors - vectors.mean(axis=0, dtype=np.float64).astype(vectors.dtype)
+
+
+def _sampling_errors(
+    panel: Panel, plan: Plan, embedded: Features, chosen: Array, n_jobs: int | None
+) -> dict[str, Array]:
+    """Draws of each view's sampling error times the root of the rows, from two halves of each."""
     kept = [_half(which, trimmed(panel.values[i]).shape[1]) for i in chosen for which in range(2)]
     halves = build_features(
         panel.take(chosen.repeat(2)), plan, exact=False, n_jobs=n_jobs, kept=kept
     )
     scale = np.sqrt(embedded.rows[chosen] / 4, dtype=np.float32)[:, None, None]
-    gaps = {view: np.nan_to_num(part[::2] - part[1::2]) for view, part in halves.parts.items()}
-    # The variance, not the mean square: a difference that all series share is no noise.
-    return {view: _variances(gap * scale) for view, gap in gaps.items()}
+    return {view: np.nan_to_num(x[::2] - x[1::2]) * scale for view, x in halves.parts.items()}
 
 
 def _half(which: int, length: int) -> Array:
     """Alternate short blocks, so that both halves cover the whole recording."""
     return np.arange(length) // int(np.cbrt(length)) % 2 == which
-
-
-def _rounded(values: Floats | float) -> Array:
-    """Drop the last digits, which depend on the order in which the series were summed."""
-    return np.asarray(values).astype(np.float32).astype(np.float64)

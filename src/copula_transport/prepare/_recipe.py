@@ -24,9 +24,11 @@ from ._signals import at_one_rate, like_fitted
 from ._timeline import timed
 from ._usable import (
     check_usable,
+    faults,
     leave_out_disjoint,
     leave_out_unusable,
     seldom_moving,
+    stuck_note,
     without_series,
 )
 
@@ -108,7 +110,7 @@ class Recipe:
 
     def replay(self, panel: Panel) -> "Prepared":
         """Treat `shaped` series as the fitted ones were treated."""
-        panel = timed(check_usable(panel))
+        panel = timed(check_usable(panel, stuck_allowed=self.by == "intra"))
         usual = np.array([*map(KINDS.index, self.changes)], np.int8)
         kinds = np.tile(usual, (len(panel), 1))
         if (self.by, self.asked, self.sorted_rows) == ("inter", "auto", False):
@@ -168,10 +170,11 @@ class Prepared:
         return replace(self, panel=without_dead_quotes(self.panel, judged & self.recipe.cleans))
 
     def checked(self) -> Self:
-        """The same, if the changes of each recording can be ranked."""
-        if self.recipe.by == "intra" and self.kinds.any():
-            check_usable(self.moves)
-        return self
+        """The same, if the changes of each recording can be ranked; stuck channels are noted."""
+        if self.recipe.by != "intra" or not faults(self.moves):
+            return self
+        note = stuck_note(check_usable(self.moves, stuck_allowed=True))
+        return replace(self, panel=self.panel.noting(note))
 
     def without_cycles(self) -> Self:
         """With cycles held fixed. By intra, a rhythm is what is being compared."""
@@ -212,8 +215,11 @@ def prepare(
     ``strict``. With ``all_pairs``, so is one that shares too few dates with some other.
     """
     panel = at_one_rate(panel) if by == "intra" else panel
-    panel = panel if least is None else leave_out_unusable(panel, least)
-    panel, n_notes = timed(check_usable(panel) if strict else panel), len(panel.notes)
+    panel = panel if least is None else leave_out_unusable(panel, least, by == "intra")
+    panel, n_notes = (
+        timed(check_usable(panel, by == "intra") if strict else panel),
+        len(panel.notes),
+    )
     series = _with_kinds(panel, transform, by).without_holidays().alive()
     series = series if least is None else series.usable(least, all_pairs)
     series = (series.checked() if strict else series).without_cycles()

@@ -5,14 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._errors import InputError
+from .._errors import InputError, listing
 from ..data._collection import MIN_ROWS, check_cells
 from ..data._notes import Note
 from ..data._panel import Panel
 
+_CONSTANT = "is constant, so it has no ranks"
 
-def faults(panel: Panel) -> dict[int, dict[int, str]]:
-    """For each series with an empty, too short or constant channel: channel to fault."""
+
+def faults(panel: Panel, stuck_allowed: bool = False) -> dict[int, dict[int, str]]:
+    """For each series with an empty, too short or constant channel: channel to fault.
+
+    With ``stuck_allowed``, a constant channel is no fault in a series where another one moves.
+    """
     found: dict[int, dict[int, str]] = {}
     # NaN compares false, so only series with gaps or faults are examined further. Most are
     # cleared by their first few rows.
@@ -30,16 +35,32 @@ def faults(panel: Panel) -> dict[int, dict[int, str]]:
             elif len(present) < MIN_ROWS:
                 fault = f"has only {len(present)} rows, and at least {MIN_ROWS} are needed"
             elif present.min() == present.max():
-                fault = "is constant, so it has no ranks"
+                fault = _CONSTANT
             else:
                 continue
             found.setdefault(position, {})[channel] = fault
-    return found
+    if stuck_allowed:
+        for position, bad in found.items():
+            if len(bad) < len(panel.channels):
+                found[position] = {c: fault for c, fault in bad.items() if fault != _CONSTANT}
+    return {position: bad for position, bad in found.items() if bad}
 
 
-def check_usable(panel: Panel) -> Panel:
-    """Return the panel, or name its first empty, too short or constant channel."""
+def stuck_note(panel: Panel) -> Note:
+    """A note on the series in which some channels are constant."""
     found = faults(panel)
+    names = [panel.names[position] for position in found]
+    channels = [panel.channels[channel] for channel in sorted(set().union(*found.values()))]
+    text = (
+        f"A channel is constant in {len(names):,} series ({listing(names)}): {listing(channels)}. "
+        "There it counts as independent of everything."
+    )
+    return Note("constant", text, names)
+
+
+def check_usable(panel: Panel, stuck_allowed: bool = False) -> Panel:
+    """Return the panel, or name its first of the `faults`."""
+    found = faults(panel, stuck_allowed)
     if not found:
         return panel
     position = next(iter(found))
@@ -49,7 +70,7 @@ def check_usable(panel: Panel) -> Panel:
     raise InputError(f"The {panel.where(position, channel)} {fault}. Leave out {remedy}.{others}")
 
 
-def leave_out_unusable(panel: Panel, least: int = 1) -> Panel:
+def leave_out_unusable(panel: Panel, least: int = 1, stuck_allowed: bool = False) -> Panel:
     """Leave out what `check_usable` would refuse, and record it in the panel.
 
     A channel that is faulty in most series is left out of all of them; otherwise the series
@@ -63,7 +84,7 @@ def leave_out_unusable(panel: Panel, least: int = 1) -> Panel:
     n_alive = len(panel) - (len(found) - len(partly))
     counts = np.bincount([channel for bad in partly for channel in bad], minlength=n_channels)
     kept = np.flatnonzero(2 * counts <= n_alive)
-    reasons = fault_reasons(panel, found, kept)
+    reasons = fault_reasons(panel, faults(panel, True) if stuck_allowed else found, kept)
     if not len(kept) or len(panel) - len(reasons) < least:
         check_usable(panel)
     notes = [

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from .._types import Array, Floats
-from ..cluster._choose_k import SIGNIFICANCE
 from ..cluster._layout import fidelity, plane
+from ..cluster._one_group import SIGNIFICANCE
 from ._frame import Frame, padded, ticks
 from ._pictures import Picture
 from ._style import BLUE, colour, shortened
@@ -68,7 +68,7 @@ def _placed(spots: Floats, texts: list[str]) -> list[tuple[str, float, float, fl
 def evidence_charts(evidence: pd.DataFrame, chosen: int) -> list[Picture]:
     """One small chart for each kind of evidence, with the chosen k marked."""
     ks, charts = evidence.index.to_numpy(), []
-    titles = {"eigengap": "Eigengap", "silhouette": "Silhouette", "p_value": "P-value"}
+    titles = {"quality": "Quality", "eigengap": "Eigengap", "p_value": "P-value"}
     for column, title in titles.items():
         values = evidence[column].to_numpy()
         logarithmic = column == "p_value"

@@ -8,9 +8,10 @@ import numpy as np
 
 from .._errors import titled
 from .._types import Array
-from ..cluster._choose_k import SIGNIFICANCE
+from ..cluster._choose_k import best_k
 from ..cluster._estimator import CopulaClustering
 from ..cluster._layout import arrange, runs, spread_sample
+from ..cluster._one_group import SIGNIFICANCE
 from ..cluster._review import Review
 from ..data._panel import Panel
 from . import _pictures
@@ -46,8 +47,8 @@ def _content(review: Review) -> dict[str, Any]:
         "results": results,
         "k": model.n_clusters_,
         "automatic": model.n_clusters == "auto",
-        "widest": evidence["eigengap"].idxmax() if len(evidence) else None,
-        "significant": bool((evidence["p_value"] <= SIGNIFICANCE).any()),
+        "best": best_k(evidence) if len(evidence) else None,
+        "levels": _levels(model),
         "significance": SIGNIFICANCE,
         "evidence": evidence_charts(evidence, model.n_clusters_) if len(evidence) else [],
         "stability": stability and _known({**stability.overall, "split": stability.between_halves}),
@@ -61,6 +62,25 @@ def _content(review: Review) -> dict[str, Any]:
         "map": {**chart, "rows": landmarks.tolist()},
         "table": _members(model, panel, stability),
     }
+
+
+def _levels(model: CopulaClustering) -> list[dict[str, Any]]:
+    """For each level, if there are several: its clusters' sizes, and their mix of fitted ones."""
+    levels, rows = model.levels(), []
+    for k, labels in levels.items() if levels.shape[1] > 1 else ():
+        shared = np.zeros((labels.max() + 1, model.n_clusters_), int)
+        np.add.at(shared, (labels, model.labels_), 1)
+        order = np.argsort(shared.argmax(axis=1), kind="stable")
+        parts = [
+            {
+                "number": number,
+                "size": shared[number].sum(),
+                "mix": [(colour(c), size) for c, size in enumerate(shared[number]) if size],
+            }
+            for number in order.tolist()
+        ]
+        rows.append({"k": k, "clusters": parts})
+    return rows
 
 
 def _known(figures: Mapping[str, float]) -> dict[str, float]:
@@ -134,6 +154,8 @@ def _members(model: CopulaClustering, panel: Panel, stability: Any) -> dict[str,
     ]
     if model.n_clusters_ > 1:
         columns.append(column("Silhouette", members["silhouette"], "fixed"))
+    for k, labels in model.levels().drop(columns=model.n_clusters_).items():
+        columns.append(column(f"Of {k}", labels))
     if stability is not None:
         columns.append(column("Stays", stability.series["resampling"], "fixed"))
     if panel.labels is not None:

@@ -11,13 +11,18 @@ from ._files import with_known, write_csv, write_run
 
 
 def write_clusters(folder: Path, review: Review, settings: Mapping[str, Any]) -> None:
-    """Write ``labels.csv``, ``distances.csv``, ``run.json``, ``model.npz`` and ``report.html``."""
+    """Write ``labels.csv``, ``distances.csv``, ``run.json``, ``model.npz`` and ``report.html``.
+
+    ``levels.csv`` is added if the series divide well at more than one k.
+    """
     from ._cluster_page import write_cluster_page
 
     model, table = review.model, review.model.members_
     if review.stability is not None:
         table = table.join(review.stability.series.add_prefix("stays_"))
     write_csv(with_known(table, review.panel), folder / "labels.csv")
+    if (levels := model.levels()).shape[1] > 1:
+        write_csv(levels.add_prefix("k").reset_index(), folder / "levels.csv")
     write_csv(model.distances_, folder / "distances.csv", index=True)
     write_run(
         folder, "cluster", settings, replace(review.panel, notes=model.notes_), review.results

@@ -9,8 +9,8 @@ import pandas as pd
 
 from .._errors import InputError, check_count, listing
 from .._types import Array
-from ..cluster._choose_k import SIGNIFICANCE
 from ..cluster._estimator import CopulaClustering
+from ..cluster._one_group import SIGNIFICANCE
 from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._times import show_time
@@ -111,6 +111,7 @@ def regimes(
     step: int | str | None = None,
     n_regimes: int | str = "auto",
     views: str | Sequence[str] | None = None,
+    amplitude: bool = False,
     bins: int | None = None,
     transform: str | None = "auto",
     alpha: float = 0.05,
@@ -133,7 +134,7 @@ def regimes(
         "auto" gives one regime unless the windows form clear clusters or the dependence changes.
     views : str or sequence of str, optional
         As in `distance_matrix`; by default ``"pairs"``, or ``"lags"`` for a lone channel.
-    bins, n_jobs
+    amplitude, bins, n_jobs
         As in `CopulaClustering`.
     transform, alpha, block
         As in `change_points`.
@@ -172,7 +173,13 @@ def regimes(
         views = "pairs" if len(cut.channels) > 1 else "lags"
     fitted = prepare(apart, "none", by="intra")
     model = CopulaClustering(
-        n_regimes, by="intra", views=views, bins=bins, transform="none", n_jobs=n_jobs
+        n_regimes,
+        by="intra",
+        views=views,
+        amplitude=amplitude,
+        bins=bins,
+        transform="none",
+        n_jobs=n_jobs,
     ).fit_prepared(fitted)
     notes = _follow_changes(model, fitted, changes) if n_regimes == "auto" else []
     members = model.members_

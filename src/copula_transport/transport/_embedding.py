@@ -30,24 +30,35 @@ def embed(masses: Floats, dimensions: int = 2) -> Array:
     return vectors.astype(np.float32).reshape(*masses.shape[:-dimensions], -1)
 
 
-def embedded_distances(a: Array, b: Array, gains: Floats | float = 1.0) -> Floats:
+def embedded_distances(
+    a: Array, b: Array, gains: Floats | float = 1.0, stretches: Array | None = None
+) -> Floats:
     """Root mean square, over matched copulas, of the distance between ``(n, K, F)`` embeddings.
 
-    ``gains`` multiply the coordinates.
+    ``gains`` multiply the coordinates. Their products with each row of ``stretches`` then count as
+    further coordinates.
     """
     scale = np.broadcast_to(np.asarray(gains, np.float64) / _STEP, a.shape[1:]).ravel()
     sides = [plain(x.reshape(len(x), -1)) for x in ((a,) if b is a else (a, b))]
     step = max(_VALUES_AT_ONCE // max(len(a), len(b)), _FEWEST_AT_ONCE)
     norms = [np.zeros(len(x)) for x in sides]
+    stretches = np.empty((0, len(scale))) if stretches is None else stretches
+    along = [np.zeros((len(x), len(stretches))) for x in sides]
 
     def product(start: int) -> Floats:
         some = scale[start : start + step].copy()
         whole = [_in_steps(x, start, some) for x in sides]
-        for x, own in zip(whole, norms, strict=True):
+        axes = np.rint(stretches[:, start : start + step].astype(float) / _STEP).T
+        for x, own, further in zip(whole, norms, along, strict=True):
             own += np.vecdot(x, x)
+            further += x @ axes
         return whole[0] @ whole[-1].T
 
     products = reduce(iadd, map(product, range(0, len(scale), step)))
+    if len(stretches):
+        along = [np.rint(further * _STEP) for further in along]
+        products += along[0] @ along[-1].T
+        norms = [own + np.vecdot(x, x) for own, x in zip(norms, along, strict=True)]
     _to_distances(products, norms[0], norms[-1], _STEP / np.sqrt(a.shape[1]))
     return products
 

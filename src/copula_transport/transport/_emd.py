@@ -136,7 +136,7 @@ def emd(
         the square of the Wasserstein-2 distance.
     method : {"exact", "sinkhorn"}
         "sinkhorn" gives the cost of the entropy-regularised plan. That is above the exact
-        cost, and positive even between equal masses.
+        cost, except between equal masses, where it is 0.
     reg : float, default 0.01 times the number of axes
         Sinkhorn's regularisation, in units of the ground cost.
 

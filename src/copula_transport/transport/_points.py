@@ -138,10 +138,12 @@ def solve(
         plan, cost = solve(y, x, b, a, ground, method, reg)
         return plan.T, cost
     costs = ground_costs(x, y, ground)
-    if method == "sinkhorn":
+    if first == second:  # Nothing needs to move, and an entropic plan would still spread it.
+        plan = np.diag(a)
+    elif method == "sinkhorn":
         plan = _sinkhorn_plan(a, b, costs, REG_PER_AXIS * x.shape[1] if reg is None else float(reg))
     else:
-        plan = np.diag(a) if first == second else exact_plan(a, b, costs)
+        plan = exact_plan(a, b, costs)
     return plan, float((plan * costs).sum())
 
 

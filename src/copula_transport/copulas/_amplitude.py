@@ -1,0 +1,91 @@
+"""Level and scale, from each channel's ranks among the values of the whole collection.
+
+Pooled ranks ignore the units, and any increasing map that all series share, but not a series' own
+gain. Each view is scaled so that its distances are of the size of a copula's.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import ndtri
+
+from .._types import Array, Floats
+from ._batch import Batch
+from ._margins import quantiles
+from ._profiles import cosine_terms, exactly, summable
+from ._views import reach
+
+KNOTS, _VALUES_POOLED, _FEWEST_POOLED = 4_096, 2**17, 16
+_WAVES = 4
+# About the step between two knots, in normal scores: a smaller spread cannot be measured.
+_RESOLUTION = 1e-3
+# A value's place is twice the knots below it, plus those that it equals.
+_RANKS = (np.arange(2 * KNOTS + 1) + 1) / (2 * KNOTS + 2)
+_SCORES = exactly(ndtri(_RANKS))
+
+
+def pooled_knots(series: Sequence[Floats]) -> Floats:
+    """For each channel, order statistics of all series together, each series counting equally."""
+    each = max(_VALUES_POOLED // len(series), _FEWEST_POOLED)
+    return quantiles(np.hstack([quantiles(one, each) for one in series]), KNOTS)
+
+
+def pooled_places(values: Floats, knots: Floats) -> Array:
+    """Where ``(series, channels, rows)`` values lie among the `pooled_knots`; -1 for NaN."""
+    places = np.empty(values.shape, np.int16)
+    for channel, own in enumerate(knots):
+        below = own.searchsorted(values[:, channel])
+        at = np.minimum(below, len(own) - 1)
+        through = own.searchsorted(own, "right")[at]
+        places[:, channel] = below + np.where(own[at] == values[:, channel], through, below)
+    places[np.isnan(values)] = -1
+    return places
+
+
+def level_vectors(batch: Batch) -> Floats:
+    """``(series, channels, quantiles)`` of the pooled normal scores."""
+    return np.nan_to_num(quantiles(summable(_looked_up(_SCORES, batch), batch)[0])) / 16
+
+
+def course_vectors(batch: Batch) -> Floats:
+    """``(series, channels, terms)``: the embedded law of the pooled rank and the time."""
+    terms = []
+    for wave in range(1, _WAVES + 1):
+        values = _looked_up(2**0.5 * np.cos(np.pi * wave * _RANKS), batch)
+        damping = np.pi * np.hypot(wave, np.arange(_WAVES + 1))
+        terms.append(cosine_terms(values, batch, _WAVES) / damping)
+    return np.concatenate(terms, axis=2)
+
+
+def power_vectors(batch: Batch, lags: Sequence[int]) -> Floats:
+    """``(series, lags * channels, 1)``: the log mean size of the Haar details at each scale."""
+    scores = _looked_up(_SCORES, batch)
+    sums, counts = (
+        np.pad(part, ((0, 0), (0, 0), (1, 0))).cumsum(axis=2)
+        for part in (np.nan_to_num(scores), (~np.isnan(scores)).astype(float))
+    )
+    inside = np.arange(scores.shape[2]) < batch.lengths[:, None, None]
+    sizes = []
+    for lag in lags:
+        h = min(lag, reach(batch.lengths.min()))
+        with np.errstate(invalid="ignore"):  # A stretch with no values has no mean.
+            means = (sums[..., h:] - sums[..., :-h]) / (counts[..., h:] - counts[..., :-h])
+        details = np.where(inside[..., 2 * h - 1 :], means[..., h:] - means[..., :-h], np.nan)
+        details, n_rows = summable(np.abs(details), batch)
+        sizes.append(np.nansum(details, axis=2, keepdims=True) / n_rows)
+    return np.log(np.hstack(sizes) + _RESOLUTION) / 8
+
+
+def covariance_vectors(batch: Batch) -> Floats:
+    """``(series, channels, channels)``: the logarithm of the pooled scores' covariance matrix."""
+    scores, counts = summable(_looked_up(_SCORES, batch), batch)
+    centred = np.nan_to_num(scores - exactly(np.nansum(scores, axis=2, keepdims=True) / counts))
+    covariances = centred @ centred.swapaxes(1, 2) / np.sqrt(counts * counts.swapaxes(1, 2))
+    values, vectors = np.linalg.eigh(covariances)
+    logs = np.log(np.maximum(values, 0) + _RESOLUTION)
+    return (vectors * logs[:, None]) @ vectors.swapaxes(1, 2) / 16
+
+
+def _looked_up(table: Floats, batch: Batch) -> Floats:
+    assert batch.places is not None
+    return np.append(table, np.nan)[batch.places]
