@@ -35,7 +35,7 @@ def fit(args):
     rows = []
     for path in sorted((args.data / "labelled").glob("*.npz")):
         X, k = np.load(path)["X"].astype(float), len(set(np.load(path)["y"]))
-        others = {"MiniRocket, k-means": partial(peers.minirocket, X, k)}
+        others = {"MiniRocket, k-means": partial(peers.minirocket, peers.resampled(X, np.inf), k)}
         if path.stem.startswith("Articulary"):
             others["DTW matrix"] = partial(peers.dtw_matrix, X)
         for name, work in others.items():
