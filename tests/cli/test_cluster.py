@@ -147,20 +147,25 @@ def test_four_activities(real_data, tmp_path):
     assert len(squareform(pd.read_csv(tmp_path / "motions" / "distances.csv", index_col=0))) == 780
 
 
-def test_amplitude_is_advised_and_levels_are_written(run, rng, tmp_path):
+def test_amplitude_is_advised_and_levels_are_written(capsys, monkeypatch, rng, tmp_path):
+    def run(line):
+        assert cluster(*line.split(), "--no-stability") == 0
+        return capsys.readouterr().out
+
+    monkeypatch.chdir(tmp_path)
     truth = np.arange(48) % 4
     x, noise = rng.normal(size=(2, 48, 600))
     slope = np.array([2, 1, -2, -1])[truth, None]
     np.save("nested.npy", np.stack([x, slope * x + noise], axis=1))
-    code, out, _ = run("cluster nested.npy --no-stability --out out")
+    run("nested.npy --out out")
     levels = pd.read_csv("out/levels.csv")
-    assert (code, list(levels)) == (0, ["series", "k2", "k4"])
+    assert list(levels) == ["series", "k2", "k4"]
     assert levels.groupby(truth)["k4"].nunique().tolist() == [1] * 4
     assert json.loads((tmp_path / "out/run.json").read_text())["results"]["levels"] == [2, 4]
     assert "Coarser and finer" in (tmp_path / "out/report.html").read_text(encoding="utf-8")
 
     np.save("loud.npy", np.stack([x, noise], axis=1) * (1 + 2 * (truth[:, None, None] % 2)))
-    out = run("cluster loud.npy")[1]
+    out = run("loud.npy")
     assert out.startswith("1 cluster")
     assert "--amplitude" in out
-    assert run("cluster loud.npy --amplitude --no-stability")[1].startswith("2 clusters")
+    assert run("loud.npy --amplitude").startswith("2 clusters")

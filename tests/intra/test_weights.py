@@ -42,7 +42,8 @@ def test_amplitude_views_follow_their_definitions(rng, view):
         return terms / (np.pi * np.hypot(waves[1:, None], waves))
 
     expected = pdist([vector(u).ravel() for u in ranks]) / np.sqrt(2)
-    np.testing.assert_allclose(squareform(ct.distance_matrix(X, views=view)), expected, rtol=0.03)
+    found = ct.distance_matrix(X, views=view, transform="none")
+    np.testing.assert_allclose(squareform(found), expected, rtol=0.03)
 
 
 @pytest.mark.parametrize("correlations", [[0.5], [0.7, -0.2]])

@@ -83,7 +83,8 @@ def as_text(results: Mapping[str, Any]) -> str:
             lines.append(_wrapped(cluster["summary"]))
     lines += [f"... and {k - _MOST_CLUSTERS:,} smaller clusters."] * (k > _MOST_CLUSTERS)
     if others := [str(level) for level in results["levels"] if level != k]:
-        lines.append(f"The series also divide well into {' or '.join(others)} clusters.")
+        choices = " or ".join(filter(None, [", ".join(others[:-1]), others[-1]]))
+        lines.append(f"The series also divide well into {choices} clusters.")
     weights = ", ".join(f"{view} {share:.2f}" for view, share in results["weights"].items())
     method = f"Distances: {results['method']}. Algorithm: {results['algorithm']}."
     lines += ["", *(_wrapped(line, "") for line in _checks(results))]

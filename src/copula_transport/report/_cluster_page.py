@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._errors import titled
 from .._types import Array
@@ -67,19 +68,25 @@ def _content(review: Review) -> dict[str, Any]:
 def _levels(model: CopulaClustering) -> list[dict[str, Any]]:
     """For each level, if there are several: its clusters' sizes, and their mix of fitted ones."""
     levels, rows = model.levels(), []
-    for k, labels in levels.items() if levels.shape[1] > 1 else ():
-        shared = np.zeros((labels.max() + 1, model.n_clusters_), int)
-        np.add.at(shared, (labels, model.labels_), 1)
-        order = np.argsort(shared.argmax(axis=1), kind="stable")
-        parts = [
+    if levels.shape[1] == 1:
+        return []
+    tables = {
+        k: pd.crosstab(labels.to_numpy(), model.labels_).to_numpy() for k, labels in levels.items()
+    }
+    # Fitted clusters that share a coarser one stand together, so that the rows line up.
+    order = np.lexsort([table.argmax(axis=0) for table in reversed(tables.values())])
+    for k, table in tables.items():
+        shared = table[:, order]
+        centres = shared @ np.arange(len(order)) / shared.sum(axis=1)
+        clusters = [
             {
                 "number": number,
                 "size": shared[number].sum(),
-                "mix": [(colour(c), size) for c, size in enumerate(shared[number]) if size],
+                "mix": [(colour(c), n) for c, n in zip(order, shared[number], strict=True) if n],
             }
-            for number in order.tolist()
+            for number in np.argsort(centres, kind="stable").tolist()
         ]
-        rows.append({"k": k, "clusters": parts})
+        rows.append({"k": k, "clusters": clusters})
     return rows
 
 
@@ -155,7 +162,7 @@ def _members(model: CopulaClustering, panel: Panel, stability: Any) -> dict[str,
     if model.n_clusters_ > 1:
         columns.append(column("Silhouette", members["silhouette"], "fixed"))
     for k, labels in model.levels().drop(columns=model.n_clusters_).items():
-        columns.append(column(f"Of {k}", labels))
+        columns.append(column(f"Of {k}", labels, "count"))
     if stability is not None:
         columns.append(column("Stays", stability.series["resampling"], "fixed"))
     if panel.labels is not None:
