@@ -69,7 +69,7 @@ def test_windows_and_stuck_channels_are_recorded(run, model, tmp_path):
     assert pd.read_csv("out/labels.csv")["source"].tolist() == list("ppqqrr")
     record = json.loads((tmp_path / "out/run.json").read_text())
     assert (record["command"], len(record["left_out"])) == ("assign", 0)
-    write("flat.csv", 1, "pq", flat="pq")
+    write("flat.csv", 1, "pqr", flat="pq")
     assert run("assign model.npz flat.csv")[::2] == (0, "")
 
 

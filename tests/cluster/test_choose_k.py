@@ -56,6 +56,11 @@ def test_a_collection_of_repeats_keeps_its_groups(rng):
     assert ari(truth, fit(rng.normal(size=(3, 2, 100))[truth]).labels_) == 1
 
 
+def test_two_small_groups_beside_a_large_one_stay_apart(rng):
+    truth = np.repeat(range(3), [60, 5, 5])
+    assert ari(truth, fit([gaussian(rng, (0.7, 0, -0.7)[g], 400) for g in truth]).labels_) == 1
+
+
 def test_groups_along_one_line_are_found(rng):
     series, truth = groups(rng, [0.8, 0.4, 0, -0.4, -0.8], 8, length=800)
     assert ari(truth, fit(series).labels_) == 1
@@ -90,9 +95,11 @@ def test_flat_groups_have_one_level(rng):
 def test_the_evidence_explains_the_choice():
     model = fit(ct.simulate_cds())
     evidence = model.evidence()
-    np.testing.assert_allclose(evidence.quality, evidence.modularity + 2 * evidence.silhouette)
+    fits = model.members_["silhouette"]
+    assert evidence.quality[3] == pytest.approx(
+        evidence.modularity[3] + 2 * fits.mean() + fits.min() / 2
+    )
     assert evidence.quality.idxmax() == model.n_clusters_ == 3
-    assert evidence.silhouette[3] == pytest.approx(model.members_["silhouette"].mean())
 
 
 @pytest.mark.parametrize("k", ["auto", 3])

@@ -144,7 +144,7 @@ def test_hovering_the_other_pictures(report, visit):
     assert float(value) == pytest.approx(prices().loc[date, name], rel=1e-5)
     spots = json.loads(page.locator("#evidence script").first.text_content())
     tip = point_at(page, "#evidence .chart", spots["x"][0], spots["y"][0])
-    assert tip == f"2 clusters\nEigengap: {model.evidence()['eigengap'][2]:.3g}"
+    assert tip == f"2 clusters\nQuality: {model.evidence()['quality'][2]:.3g}"
     page.mouse.move(0, 0)
     assert page.locator("#tip").is_hidden()
 

@@ -48,9 +48,9 @@ def _distinct_levels(first: Array, second: Array) -> tuple[float, float]:
 
 
 def _largest_shift(features: Features, first: Array, second: Array) -> float:
-    """The distance between the two groups' mean copulas, in the view where it is greatest."""
+    """The distance between the two groups' means, in the view where it is greatest."""
     shifts = []
-    for view in features.parts.keys() & COPULA_VIEWS:
+    for view in features.parts.keys() - {"pace"}:  # Ties are a slow pace by their nature.
         part = features.parts[view]
         means = np.array([part[group].mean(axis=0) for group in (first, second)])
         vectors = embed(means) if means.ndim == 4 else means

@@ -29,9 +29,12 @@ def evidence_for_k(partitions: Partitions) -> pd.DataFrame:
     graph = links(distances, len(distances) / _CLUSTERS_OF_GRAPH)
     found = [partitions.labels(k, "auto")[0] for k in ks.tolist()]
     table["eigengap"] = [partitions.eigengap(k) for k in ks.tolist()]
-    table["silhouette"] = [silhouettes(distances, labels).mean() for labels in found]
+    fits = np.array([silhouettes(distances, labels) for labels in found])
+    table["silhouette"] = fits.mean(axis=1)
     table["modularity"] = [modularity(graph, labels) for labels in found]
-    table["quality"] = table["modularity"] + 2 * table["silhouette"]
+    # Both are means over the series, in which a small group hardly counts. The worst fit sees it.
+    worst = np.maximum(fits.min(axis=1), 0)
+    table["quality"] = table["modularity"] + 2 * table["silhouette"] + worst / 2
     table["score"], table["p_value"] = tightness(distances, ks)
     return table.assign(level=np.isin(ks, _levels(partitions, table)))
 

@@ -245,8 +245,9 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         """The figures behind the automatic k, with a row for each candidate.
 
         ``p_value`` and ``score`` test against one population. If any k passes, that of the best
-        ``quality`` is chosen: ``modularity`` plus twice the ``silhouette``. ``level`` marks it
-        and the other `levels`, at which ``eigengap`` plus ``silhouette`` peaks.
+        ``quality`` is chosen: ``modularity``, plus twice the mean ``silhouette``, plus half the
+        least if that is positive. ``level`` marks it and the other `levels`, at which ``eigengap``
+        plus ``silhouette`` peaks.
         """
         return self._once("evidence", lambda: evidence_of(self._solution)).copy()
 
