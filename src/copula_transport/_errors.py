@@ -10,6 +10,8 @@ from types import ModuleType
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
+_PADDED = re.compile(r"^([A-Za-z]{1,2}(?:\d{1,2}|z))\.+$")
+
 
 class InputError(ValueError):
     """The data or an option cannot be used. The message names the cause and the remedy."""
@@ -45,8 +47,9 @@ def printable(text: str) -> str:
 
 
 def titled(noun: str, name: object) -> str:
-    """A name, after its noun if it is a bare number."""
-    return f"{noun} {name}" if str(name).isdecimal() else str(name)
+    """A name, after its noun if it is a bare number. An electrode loses the dots that pad it."""
+    text = _PADDED.sub(r"\1", str(name)) if noun == "channel" else str(name)
+    return f"{noun} {text}" if text.isdecimal() else text
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

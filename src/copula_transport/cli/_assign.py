@@ -9,7 +9,8 @@ examples:
   copula-transport cluster curves.csv --by inter --out out
   copula-transport assign out/model.npz curves.csv --out assigned
 
---out receives labels.csv (series, cluster, silhouette, nearest, distance) and run.json.
+--out receives labels.csv (series, cluster, silhouette, nearest, distance), report.html and
+run.json.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -36,6 +37,7 @@ def run(args: Namespace) -> None:
     from dataclasses import replace
 
     from ..cluster._estimator import load_model
+    from ..cluster._placement import Placement
     from ..cluster._store import model_file
     from ..data._sensors import is_recording
     from ..prepare._usable import check_usable, leave_out_unusable
@@ -54,36 +56,35 @@ def run(args: Namespace) -> None:
         if panel.channels != shaped.channels:  # The model cannot do without a channel.
             panel = check_usable(shaped, stuck_allowed=intra)
         table = model.assign_shaped(panel)
-        panel, table = replace(panel, notes=table.attrs["notes"]), with_known(table, panel)
+        panel = replace(panel, notes=table.attrs["notes"])
+        placed = Placement(model, panel, table)
         results = {
             "n_series": len(table),
             "n_clusters": model.n_clusters_,
             "by": model.by_,
             "transform": model.transform_,
-            "series": table.to_dict("records"),
+            "series": with_known(table, panel).to_dict("records"),
             "notes": panel.notes,
+            "warnings": placed.summary.warnings,
             "left_out": panel.left_out,
         }
         if folder:
-            write_csv(table, folder / "labels.csv")
+            from ..report._assign_page import write_assign_page
+
+            write_csv(with_known(table, panel), folder / "labels.csv")
             write_run(folder, "assign", vars(args), panel, results)
-    emit(args, _summary(results, args.out), results)
+            write_assign_page(folder / "report.html", placed, vars(args))
+    emit(args, placed.summary.text(_listed(results)), results)
 
 
-def _summary(results: dict[str, Any], out: Path | None) -> str:
-    rows, k = results["series"], results["n_clusters"]
-    lines = [f"Assigned {len(rows):,} series to the model's {k} cluster{'s' * (k > 1)}.", ""]
+def _listed(results: dict[str, Any]) -> list[str]:
+    rows, lines = results["series"], []
     for row in rows[:_MOST_SHOWN]:
-        fit = f", silhouette {row['silhouette']:.2f}" * (k > 1)
+        fit = f", silhouette {row['silhouette']:.2f}" * (results["n_clusters"] > 1)
         lines.append(
             f"{listing([row['series']])}: cluster {row['cluster']}{fit}, nearest "
             f"{listing([row['nearest']])} at {row['distance']:.3f}"
         )
     if len(rows) > _MOST_SHOWN:
         lines.append(f"and {len(rows) - _MOST_SHOWN:,} more, which --out and --json list.")
-    notes = [
-        *results["notes"],
-        *(f"Left out {str(name)!r}: {why}." for name, why in results["left_out"].items()),
-    ]
-    lines += [""] * bool(notes) + [f"- {note}" for note in notes]
-    return "\n".join(lines + [f"Results are in {out}"] * bool(out))
+    return lines

@@ -82,7 +82,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--stability",
         action=BooleanOptionalAction,
         help="test whether the clusters survive resampling, halves of the period and dropped "
-        "series. It costs about 20 fits (default: only for small collections)",
+        "series. It costs about 20 fits (default: a few seconds' worth, on a sample if need be)",
     )
     add_input_options(parser)
     add_run_options(parser)
@@ -93,7 +93,8 @@ def run(args: Namespace) -> None:
     with job(args) as folder:
         from ..cluster._review import Review
         from ..cluster._settings import Settings
-        from ..report._clusters import summary, write_clusters
+        from ..cluster._summary import as_text
+        from ..report._clusters import write_clusters
 
         panel, model = load_panel(args), _model(args)
         # Blame an unusable series only if it alone keeps k out of reach.
@@ -106,7 +107,7 @@ def run(args: Namespace) -> None:
         review = Review.of(model.fit_prepared(series), shown, args.stability)
         if folder:
             write_clusters(folder, review, vars(args))
-    emit(args, summary(review.results, args.out), review.results)
+    emit(args, as_text(review.results), review.results)
 
 
 def _model(args: Namespace) -> "CopulaClustering":

@@ -117,4 +117,8 @@ def emit(args: argparse.Namespace, text: str, data: Any) -> None:
     """Print the readable summary, or ``data`` as JSON under --json."""
     from .._records import to_json
 
+    if getattr(args, "out", None):
+        text += f"\n\nResults are in {args.out}; open {args.out / 'report.html'}"
+    elif hasattr(args, "out"):
+        text += "\n\nAdd --out DIR for a report and the full results."
     print(to_json(data) if args.json else printable(text))

@@ -15,13 +15,13 @@ pictures to report.html.
 
 import argparse
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ._input import add_input_options, input_settings, load_panel
 from ._options import add_run_options, emit, job
 
 if TYPE_CHECKING:
-    from ..data._panel import Panel
+    from ..inference._pair_review import PairReview
 
 SUMMARY = "measure and test the dependence of every pair of series"
 
@@ -102,41 +102,16 @@ def run(args: argparse.Namespace) -> None:
             write_run(folder, "pairs", settings, panel, results)
             write_pairs_page(folder / "report.html", review, vars(args))
     data = {**results, "notes": panel.notes, "left_out": panel.left_out}
-    emit(args, _summary(panel, results, args), data)
+    emit(args, _summary(review, args), data)
 
 
-def _summary(panel: "Panel", results: dict[str, Any], args: argparse.Namespace) -> str:
-    lines = [
-        *panel.notes,
-        *(f"Left out {str(name)!r}: {reason}." for name, reason in panel.left_out.items()),
-        f"{len(panel):,} series: {results['n_significant']:,} of {results['n_tested']:,} tested "
-        f"pairs are dependent at a false-discovery rate of {100 * args.alpha:g}% "
-        "(null: circular shifts).",
-    ]
-    if not results["n_tested"]:
-        lines[-1] = (
-            f"{len(panel):,} series: none of their {results['n_pairs']:,} pairs has a p-value."
-        )
-    if results["patterns"]:
-        counts = ", ".join(f"{count:,} {name}" for name, count in results["patterns"].items())
-        lines.append(f"Patterns: {counts}.")
-    shown = results["strongest"]
+def _summary(review: "PairReview", args: argparse.Namespace) -> str:
+    shown, details = review.strongest(args.top), []
     if len(shown):
         columns = shown.columns if (shown["note"] != "").any() else shown.columns.drop("note")
         formats = dict.fromkeys(("pvalue", "pvalue_adjusted"), "{:.2g}".format)
         table = shown[columns].to_string(
             index=False, formatters=formats, float_format="{:.3f}".format, na_rep="-"
         )
-        lines += ["", "Strongest pairs, by calibrated TDC:", table, ""]
-    if results["n_noted"]:
-        untested = results["n_pairs"] - results["n_tested"]
-        lines.append(
-            f"Pairs with a note in pairs.csv: {results['n_noted']:,}, of which {untested:,} "
-            "could not be tested."
-        )
-    lines.append(
-        f"Wrote pairs.csv, report.html and run.json to {args.out}."
-        if args.out
-        else "Add --out DIR to write every pair to pairs.csv."
-    )
-    return "\n".join(lines)
+        details = ["Strongest pairs, by calibrated TDC:", table]
+    return review.summary.text(details)

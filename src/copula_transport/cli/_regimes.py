@@ -10,8 +10,8 @@ examples:
   copula-transport regimes curves.csv --series SIM_BANK_1 --window 120 --step 20
   copula-transport regimes curves.csv --split 2022-01-01 --by inter
 
---out receives timeline.png, regimes.csv, windows.csv, changes.csv, changed_pairs.csv,
-rolling_tdc.csv and run.json; with --split, also moves.csv.
+--out receives report.html, timeline.png, regimes.csv, windows.csv, changes.csv,
+changed_pairs.csv, rolling_tdc.csv and run.json; with --split, also moves.csv.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -113,8 +113,9 @@ def run(args: Namespace) -> None:
         raise InputError("--by and --clusters apply to --split DATE. For regimes, use -k.")
     with job(args) as folder:
         from ..prepare._usable import leave_out_unusable
-        from ..report._regimes import regime_results, summary, write_regimes
+        from ..report._regimes import regime_results, write_regimes
         from ..temporal._regimes import regimes
+        from ..temporal._review import RegimeReview
         from ..temporal._rolling import rolling_tdc
 
         panel = leave_out_unusable(load_panel(args))
@@ -141,10 +142,11 @@ def run(args: Namespace) -> None:
                 transform=args.transform,
                 n_jobs=args.jobs,
             )
-        results = regime_results(panel, found, moves)
+        review = RegimeReview(panel, found, rolling, moves)
+        results = regime_results(review)
         if folder:
-            write_regimes(folder, panel, vars(args), results, found, rolling, moves)
-    emit(args, summary(results, args.out), results)
+            write_regimes(folder, review, vars(args), results)
+    emit(args, review.summary.text(), results)
 
 
 def _moves(args: Namespace, panel: "Panel") -> "PeriodComparison | None":

@@ -33,7 +33,7 @@ from ._levels import evidence_of, level_labels
 from ._outliers import are_outliers
 from ._settings import Settings
 from ._solution import solve, vote
-from ._stability import Stability, is_cheap, stability
+from ._stability import RUNS, Stability, affordable, stability
 from ._store import Fit, load_fit, save_fit
 from ._summary import as_text, describe
 
@@ -293,7 +293,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
             self._solution.distances, self.algorithm_ if self.algorithm_ in LINKAGES else "ward"
         )
 
-    def stability(self, *, n_resamples: int = 20, rng: Any = 0) -> Stability:
+    def stability(self, *, n_resamples: int = RUNS, rng: Any = 0) -> Stability:
         """How well each cluster and series survives block resampling, halves and dropped series.
 
         Each run keeps the fitted k, weights and algorithm. All runs together cost about as much
@@ -312,10 +312,12 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         with one_blas_thread():
             return stability(self._space, self._solution, names, count, rng, self.n_jobs)
 
-    def stability_is_cheap(self) -> bool:
-        """Whether `stability` takes about two seconds or less, by a rule on the size alone."""
-        self._series("test its stability")
-        return is_cheap(self._space, self._solution)
+    def quick_stability(self) -> Stability:
+        # Not documented for users: what a command tests unasked, on a sample if need be.
+        names = self._series("test its stability").names
+        sample, count = affordable(self._space, self._solution)
+        with one_blas_thread():
+            return stability(self._space, sample, names, count, 0, self.n_jobs)
 
     def explain(self, *, top: int = 3) -> Explanation:
         """Each cluster's medoid, and the ``top`` copulas that set it apart, with their centres."""

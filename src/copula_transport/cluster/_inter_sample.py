@@ -10,7 +10,7 @@ from .._types import Array, Floats
 from ..copulas._measures import rank_correlation
 from ..data._ranks import MISSING
 from ..inference._pooled import pooled_products, pooled_tails, tail_draws, unit_ranks
-from ..inter._matched import listed_masses
+from ..inter._matched import listed_masses, mean_masses
 from ..inter._ranked_pairs import align
 from ..prepare._recipe import Prepared
 from ..transport._embedding import embed
@@ -34,7 +34,7 @@ class InterSample:
         self._channels = [titled("channel", name) for name in series.panel.channels]
         self._members = "Members" if series.recipe.market is None else "Net of the market, members"
         self._ranked, self._labels = align(series.take(order)).codes, labels[order]
-        self._signed = signed
+        self._series, self._bins, self._signed = series, bins, signed
         self.shown = ["inter"]
         self.names = [f"{name} of two series" for name in self._channels]
         if len(self._channels) == 1:
@@ -84,6 +84,10 @@ class InterSample:
             text += f", against {first.outside:z.2f} with the other series"
         own = self._codes(cluster, channel)[0][:_MOST_IN_TAILS]
         return f"{text}.{_tails(own, level / len(self._channels))}"
+
+    def between(self, x: Array, y: Array) -> Floats:
+        """The copula of each of these pairs of series, averaged over the channels."""
+        return mean_masses(self._series, x, y, self._bins)
 
     def _codes(self, cluster: int, channel: int) -> tuple[Array, Array]:
         """A cluster's ranks and the others'. Unsigned, all are turned to move with its first."""

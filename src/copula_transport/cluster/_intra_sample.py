@@ -56,7 +56,7 @@ class IntraSample:
 
     def masses(self, cluster: int, copula: int) -> tuple[Floats, Floats]:
         """One copula of the cluster's series, and of the others."""
-        own, rest = (self._masses(side[cluster], copula) for side in self._sides)
+        own, rest = (self.within(side[cluster], copula) for side in self._sides)
         return present(own), present(rest)
 
     def feature(self, cluster: int, copula: int, effect: float) -> Feature:
@@ -99,7 +99,16 @@ class IntraSample:
         kept = [np.ones(trimmed(one).shape[1], bool) for one in moves.values]
         return build_features(moves, plan, exact=False, n_jobs=1, kept=kept).parts[view]
 
-    def _masses(self, positions: Array, copula: int) -> Floats:
+    def channel_effects(self, cluster: int) -> Floats:
+        """For each channel, the mean effect of the copulas shown that hold it."""
+        scores = np.concatenate([effects(*self.vectors(cluster, view)) for view in self.shown])
+        holds = np.zeros((len(scores), len(self._channels)))
+        for copula, (block, (a, b)) in enumerate(self._sources[: len(scores)]):
+            holds[copula, [a, a if block.right < 0 else b]] = np.isfinite(scores[copula])
+        return np.nan_to_num(scores) @ holds / holds.sum(axis=0).clip(1)
+
+    def within(self, positions: Array, copula: int) -> Floats:
+        """One copula of each of these series; NaN where it has no rows."""
         (block, (a, b)), bins = self._sources[copula], self._metric.plan.bins
         series = [trimmed(self._moves.values[i])[[b, a]] for i in positions.tolist()]
         lengths = np.array([one.shape[1] for one in series], int)

@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
-from ..data._notes import Note
 from ..data._panel import Panel
+from ..data._summary import Summary
+from ..prepare._cautions import cautions
 from ._estimator import CopulaClustering
 from ._explain import Explanation
-from ._findings import FINDINGS
+from ._portraits import Portrait, channel_effects, portraits
 from ._stability import UNSTABLE, Stability
-from ._summary import describe, finding
+from ._summary import describe, summarise
 
 _FEATURE_KEYS = ("name", "view", "effect", "measure", "inside", "outside")
 
@@ -29,9 +31,10 @@ class Review:
 
     @classmethod
     def of(cls, model: CopulaClustering, panel: Panel, stability: bool | None) -> Self:
-        """Run the checks; that of stability if asked or, for None, if it is cheap."""
-        wanted = model.stability_is_cheap() if stability is None else stability
-        tested = model.stability() if wanted and model.n_clusters_ > 1 else None
+        """Run the checks; that of stability in full if asked or, for None, in a few seconds."""
+        tested = None
+        if stability is not False and model.n_clusters_ > 1:
+            tested = model.stability() if stability else model.quick_stability()
         return cls(model, panel, model.explain(), model.agreement(), tested)
 
     @cached_property
@@ -40,9 +43,36 @@ class Review:
         return self.model.evidence()
 
     @property
-    def warnings(self) -> list[Note]:
-        """The notes on the clusters, as opposed to those on the data."""
-        return [note for note in self.model.notes_ if note.code in FINDINGS] + self.model.advice()
+    def summary(self) -> Summary:
+        """The findings in words."""
+        return summarise(self.results)
+
+    def nesting(self) -> dict[int, pd.DataFrame]:
+        """For each level, if there are several: how its clusters (rows) share the fitted ones.
+
+        Rows and columns are ordered so that clusters which overlap line up.
+        """
+        levels, fitted = self.model.levels(), self.model.labels_
+        tables = {k: pd.crosstab(labels.to_numpy(), fitted) for k, labels in levels.items()}
+        order = np.lexsort([table.idxmax() for table in reversed(tables.values())])
+        for k, table in tables.items():
+            centres = table[order] @ np.arange(len(order)) / table.sum(axis=1)
+            tables[k] = table.loc[centres.sort_values(kind="stable").index, order]
+        return tables if len(tables) > 1 else {}
+
+    def portraits(self) -> list[Portrait]:
+        """The neighbours and copulas of each landmark."""
+        return portraits(self.model, self.explanation)
+
+    def channel_effects(self, most: int) -> pd.DataFrame:
+        """How far each channel sets each of the ``most`` largest clusters apart; intra only."""
+        return channel_effects(self.model, self.explanation, most)
+
+    def against(self, known: pd.Series) -> pd.DataFrame:
+        """How many series of each known class are in each cluster, the largest class first."""
+        clusters = self.model.members_["cluster"]
+        counts = pd.crosstab(known.reindex(clusters.index).to_numpy(object), clusters.to_numpy())
+        return counts.iloc[(-counts.sum(axis=1).to_numpy()).argsort(kind="stable")]
 
     @cached_property
     def results(self) -> dict[str, Any]:
@@ -60,4 +90,5 @@ class Review:
             "wavering": list(tested.series.index[tested.series["resampling"] < UNSTABLE]),
             "notes": tested.notes,
         }
-        return {"finding": finding(results), **results, "left_out": self.panel.left_out}
+        results["warnings"] += tuple(cautions(self.panel))
+        return {"finding": summarise(results).finding, **results, "left_out": self.panel.left_out}

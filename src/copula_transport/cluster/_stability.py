@@ -1,7 +1,7 @@
 """Whether the same clusters come back from perturbed data."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -15,6 +15,7 @@ from ..data._names import name_index
 from ..data._notes import Note
 from ..parallel._progress import progress_bar
 from ._algorithms import canonical_order
+from ._layout import spread_sample
 from ._outliers import are_outliers
 from ._rows import half, random_blocks
 from ._solution import Solution, cluster_matrix, vote
@@ -25,6 +26,9 @@ STABLE, UNSTABLE = 0.85, 0.7
 _LASTING, _SHUFFLES = 0.5, 199
 _DROPPED_SHARE = 0.2
 _UNSCORED = -1
+RUNS, _FEWEST_RUNS, _SECONDS = 20, 5, 5
+# Series for each cluster, on average.
+_LEAST_SAMPLED = 15
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -133,10 +137,20 @@ def stability(
     )
 
 
-def is_cheap(space: Space, solution: Solution) -> bool:
-    """Whether the default tests take about two seconds or less, by a rule on the size alone."""
-    pairs = len(space) * (len(space) - 1) / 2
-    return space.seconds() + pairs * (1e-4 if solution.algorithm == "kmeans" else 1e-6) <= 0.1
+def affordable(space: Space, solution: Solution) -> tuple[Solution, int]:
+    """Enough landmarks and runs for a test of a few seconds, by a rule on the size alone."""
+    order = canonical_order(solution.distances)
+    labels, size = solution.labels[solution.landmarks[order]], len(order)
+    while True:
+        kept = np.sort(order[spread_sample(labels, size)])
+        per_pair = 1e-4 if solution.algorithm == "kmeans" else 1e-6
+        seconds = space.take(solution.landmarks[kept]).seconds() + per_pair * size**2 / 2
+        size = int(0.9 * size)
+        if seconds <= _SECONDS / _FEWEST_RUNS or size < _LEAST_SAMPLED * (labels.max() + 1):
+            break
+    distances = solution.distances[np.ix_(kept, kept)]
+    sample = replace(solution, landmarks=solution.landmarks[kept], distances=distances)
+    return sample, int(np.clip(_SECONDS / seconds, _FEWEST_RUNS, RUNS))
 
 
 def _runs(
@@ -221,7 +235,7 @@ def _chance(a: Array, b: Array) -> float:
 def _omissions(runs: dict[str, list[Array]], n_series: int) -> Iterator[str]:
     n_tested = len(runs["halves"][0])
     if n_tested < n_series:
-        yield f"Stability was tested on the {n_tested:,} landmark series only."
+        yield f"Stability was tested on a sample of {n_tested:,} of the {n_series:,} series."
     for test, found in runs.items():
         missed = np.array(found) == _UNSCORED
         void = missed.all(axis=1)

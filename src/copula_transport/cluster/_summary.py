@@ -1,28 +1,33 @@
 """A clustering's results as plain values, and as a few lines of text."""
 
-import textwrap
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from .._errors import listing
+from ..data._notes import Note
+from ..data._summary import Summary
+from ._findings import FINDINGS
 
 _MEANINGS = {"inter": "how they move together", "intra": "how their own channels move"}
 _RIVALS = {"correlation": "a clustering of Pearson correlations", "labels": "the known labels"}
-_MOST_CLUSTERS, _MOST_LEFT_OUT = 30, 10
+_MOST_CLUSTERS, _WIDTH = 30, 100
 
 
 def describe(model: Any) -> dict[str, Any]:
     """What a fitted `CopulaClustering` found, with its other levels and advice on amplitude."""
     members = model.members_
+    # The verdict itself says when there is no structure.
+    findings = [n for n in model.notes_ if n.code in FINDINGS and n.code != "no_structure"]
     clusters = [
         {
             "cluster": cluster,
             "size": len(group),
             "medoid": medoid,
             "silhouette": group["silhouette"].mean(),
+            "misplaced": int((group["silhouette"] < 0).sum()),
             "members": list(group.index),
         }
         for (cluster, group), medoid in zip(members.groupby("cluster"), model.medoids_, strict=True)
@@ -41,63 +46,86 @@ def describe(model: Any) -> dict[str, Any]:
         "levels": model.levels().columns.tolist(),
         "outliers": model.outliers_,
         "notes": (*model.notes_, *model.advice()),
+        "warnings": (*_loose(clusters), *findings, *model.advice()),
     }
 
 
-def finding(results: Mapping[str, Any]) -> str:
-    """How many clusters there are and, if that was tested, how stable."""
-    k, by, tested = results["n_clusters"], results["by"], results.get("stability")
+def is_loose(cluster: Mapping[str, Any]) -> bool:
+    """Whether most of a cluster's members have a negative silhouette."""
+    return bool(2 * cluster["misplaced"] > cluster["size"])
+
+
+def _loose(clusters: list[dict[str, Any]]) -> list[Note]:
+    if not (loose := [one for one in clusters if is_loose(one)]):
+        return []
+    members = [name for one in loose for name in one["members"]]
+    which, their = f"Cluster {loose[0]['cluster']} is not a real group", "its"
+    if len(loose) > 1:
+        numbers = _joined([one["cluster"] for one in loose], "and")
+        which, their = f"Clusters {numbers} are not real groups", "their"
     text = (
-        f"{k} cluster{'s' * (k > 1)} of {results['n_series']:,} series, by {_MEANINGS[by]} ({by})."
+        f"{which}: {sum(one['misplaced'] for one in loose):,} of {their} {len(members):,} members "
+        "are nearer on average to another cluster than to their own."
     )
-    if k == 1:
-        return text + " No clear structure." * results["automatic"]
+    return [Note("loose", text, members)]
+
+
+def _joined(items: Sequence[object], word: str) -> str:
+    *others, last = map(str, items)
+    return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def summarise(results: Mapping[str, Any]) -> Summary:
+    """``results`` are those of `describe`, with whichever of the command's additions are known."""
+    k, by, tested = results["n_clusters"], results["by"], results.get("stability")
+    weights = ", ".join(f"{view} {share:.2f}" for view, share in results["weights"].items())
+    method = f"Distances: {results['method']}. Algorithm: {results['algorithm']}."
+    notes = [*results["notes"], *(tested["notes"] if tested else ())]
+    return Summary(
+        f"{k} cluster{'s' * (k > 1)} of {results['n_series']:,} series, by {_MEANINGS[by]} ({by})",
+        "No clear structure." * results["automatic"] if k == 1 else _verdict(tested),
+        _checks(results),
+        results["warnings"],
+        [note for note in notes if note not in results["warnings"]]
+        + [Note("method", method + f" Views: {weights}." * bool(weights))],
+        results.get("left_out", {}),
+    )
+
+
+def _verdict(tested: Mapping[str, Any] | None) -> str:
     if not tested:
-        return text
+        return ""
     counts = Counter(cluster["verdict"] for cluster in tested["clusters"])
     if len(counts) == 1:
-        text += f" {'Both' if k == 2 else 'All'} are {next(iter(counts))}."
+        text = f"{'Both' if counts.total() == 2 else 'All'} are {next(iter(counts))}."
     else:
         parts = [f"{n} {'is' if n == 1 else 'are'} {word}" for word, n in counts.most_common()]
-        text += f" {', '.join(parts[:-1])} and {parts[-1]}."
+        text = f"{_joined(parts, 'and')}."
     if np.isfinite(tested["between_halves"]) and not tested["halves_agree"]:
         text += " The two halves of the period give different clusters."
     return text
 
 
 def as_text(results: Mapping[str, Any]) -> str:
-    """The finding first, then each cluster, the checks, and what was done to the data.
-
-    ``results`` are those of `describe`, with whichever of the command's additions are known.
-    """
-    k, tested = results["n_clusters"], results.get("stability")
-    lines = [_wrapped(finding(results), ""), ""]
+    """The finding first, then any warnings, each cluster, the checks, and what was done."""
+    k, tested, lines = results["n_clusters"], results.get("stability"), []
     for cluster in results["clusters"][:_MOST_CLUSTERS]:
         facts = [f"{cluster['size']:,} series", f"most typical {listing([cluster['medoid']])}"]
         facts += [f"silhouette {cluster['silhouette']:.2f}"] * (k > 1)
         if tested:
             facts.append(tested["clusters"][cluster["cluster"]]["verdict"])
-        lines.append(_wrapped(f"Cluster {cluster['cluster']}: {', '.join(facts)}", ""))
-        lines.append(_wrapped(listing(cluster["members"], 12)))
+        lines.append(f"Cluster {cluster['cluster']}: {', '.join(facts)}")
+        lines.append(f"  {listing(cluster['members'], 12)}")
         if "summary" in cluster:
-            lines.append(_wrapped(cluster["summary"]))
+            lines.append(f"  {cluster['summary']}")
     lines += [f"... and {k - _MOST_CLUSTERS:,} smaller clusters."] * (k > _MOST_CLUSTERS)
-    if others := [str(level) for level in results["levels"] if level != k]:
-        choices = " or ".join(filter(None, [", ".join(others[:-1]), others[-1]]))
-        lines.append(f"The series also divide well into {choices} clusters.")
-    weights = ", ".join(f"{view} {share:.2f}" for view, share in results["weights"].items())
-    method = f"Distances: {results['method']}. Algorithm: {results['algorithm']}."
-    lines += ["", *(_wrapped(line, "") for line in _checks(results))]
-    lines.append(_wrapped(method + f" Views: {weights}." * bool(weights), ""))
-    left_out = [f"Left out {str(n)!r}: {why}." for n, why in results.get("left_out", {}).items()]
-    if len(left_out) > _MOST_LEFT_OUT:
-        left_out[_MOST_LEFT_OUT:] = [f"Left out {len(left_out) - _MOST_LEFT_OUT:,} more series."]
-    notes = [*results["notes"], *(tested["notes"] if tested else ()), *left_out]
-    return "\n".join(lines + [_wrapped(note, "- ") for note in notes])
+    return summarise(results).text(lines, _WIDTH)
 
 
 def _checks(results: Mapping[str, Any]) -> list[str]:
     lines, tested = [], results.get("stability")
+    if others := [level for level in results["levels"] if level != results["n_clusters"]]:
+        lines.append(f"The series also divide well into {_joined(others, 'or')} clusters.")
     if tested:
         figures = {**tested["overall"], "one half against the other": tested["between_halves"]}
         known = [f"{test} {ari:z.2f}" for test, ari in figures.items() if np.isfinite(ari)]
@@ -110,9 +138,3 @@ def _checks(results: Mapping[str, Any]) -> list[str]:
         if np.isfinite(row["ari"])
     ]
     return lines + [f"Agreement (ARI): {', '.join(scores)}."] * bool(scores)
-
-
-def _wrapped(text: str, first: str = "  ") -> str:
-    return textwrap.fill(
-        text, 100, initial_indent=first, subsequent_indent="  ", break_on_hyphens=False
-    )

@@ -19,6 +19,7 @@ def pick(wanted: Any, names: Sequence[Hashable], what: str) -> list[int]:
             return [exact[text]]
         folded = " ".join(text.split()).casefold()
         found = [i for name, i in exact.items() if name.casefold() == folded]
+        found = found or [i for name, i in exact.items() if name.casefold().rstrip(".") == folded]
         found = found or [i for name, i in exact.items() if fnmatchcase(name.casefold(), folded)]
         if not found and "," in text:
             return [i for piece in text.split(",") for i in find(piece.strip())]

@@ -9,12 +9,19 @@ import pandas as pd
 
 from .._types import Array, Floats
 from ..data._names import name_index
-from ..inter._matched import listed_masses
-from ..inter._ranked_pairs import align
+from ..data._notes import Note
+from ..data._summary import Summary
+from ..inter._matched import mean_masses
+from ..prepare._cautions import cautions
 from ..prepare._recipe import Prepared
 
 WEAK_CORRELATION = 0.1
 _PLAIN = ("together", "opposite", "none")
+MEANINGS = {
+    "together": "moving together",
+    "opposite": "moving in opposite directions",
+    "other": "dependent with no direction",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +66,47 @@ class PairReview:
             "n_noted": int((self.table["note"] != "").sum()),
             "median": self.table["calibrated"].median() if self.table["tdc"].count() else np.nan,
             "strongest": self.strongest(top),
+            "warnings": self.summary.warnings,
         }
+
+    @cached_property
+    def summary(self) -> Summary:
+        """The findings in words."""
+        n_pairs, n_tested = len(self.table), self.table["pvalue"].count()
+        headline = f"None of the {n_pairs:,} pairs could be tested"
+        lines, warnings = [], cautions(self.series.panel)
+        if n_tested:
+            found = self.dependent.sum()
+            headline = (
+                f"{found:,} of {n_tested:,} tested pairs {'is' if found == 1 else 'are'} dependent"
+            )
+            lines.append(
+                f"Among {len(self.series):,} series, at a false-discovery rate of "
+                f"{100 * self.alpha:g}%, by a test that allows for each series' own memory."
+            )
+        if counts := [
+            f"{count:,} {MEANINGS.get(name, f'in the pattern {name!r}')}"
+            for name, count in self.patterns.items()
+        ]:
+            lines.append(f"Patterns: {', '.join(counts)}.")
+        if 0 < n_tested < n_pairs:
+            text = f"{n_pairs - n_tested:,} of {n_pairs:,} pairs could not be tested."
+            warnings.insert(0, Note("untested", f"{text} The note of each gives the reason."))
+        elif noted := (self.table["note"] != "").sum():
+            lines.append(f"Pairs with a note: {noted:,}.")
+        notes, left_out = self.table.attrs["notes"], self.series.panel.left_out
+        return Summary(headline, "", lines, warnings, notes, left_out)
+
+    def partners(self, count: int) -> pd.DataFrame:
+        """Each series' ``count`` strongest pairs, as rows of the table with that series as x."""
+        scored = self.table.dropna(subset="calibrated")[["x", "y", "calibrated", "pattern"]]
+        both = pd.concat([scored, scored.rename(columns={"x": "y", "y": "x"})])
+        return both.sort_index(kind="stable").groupby("x", sort=False).head(count)
 
     def copulas(self, pairs: pd.DataFrame) -> list[Floats]:
         """The copula of each of these rows, averaged over the channels."""
-        if pairs.empty:
-            return []
-        positions = [self.series.panel.position(name) for name in (*pairs["x"], *pairs["y"])]
-        x, y = np.arange(len(positions)).reshape(2, -1)
-        return [*listed_masses(align(self.series.take(positions)), x, y, self.bins).mean(axis=1)]
+        x, y = (np.array([*map(self.series.panel.position, pairs[side])]) for side in "xy")
+        return [*mean_masses(self.series, x, y, self.bins)]
 
     def signed(self, positions: Array) -> tuple[Floats, Floats]:
         """Among some series: the calibrated TDC, negative for opposite movers; and distances."""

@@ -11,8 +11,9 @@ from ..copulas._counting import Counted, block_copulas
 from ..copulas._memory import persistence
 from ..copulas._ties import longest_tie, sides
 from ..data._collection import MIN_ROWS
+from ..prepare._recipe import Prepared
 from ._null_level import null_levels
-from ._ranked_pairs import Aligned, RankedPairs, map_pairs
+from ._ranked_pairs import Aligned, RankedPairs, align, map_pairs
 from ._scorer import Scorer, Scores
 
 
@@ -65,6 +66,16 @@ def listed_masses(series: Aligned, i: Array, j: Array, bins: int) -> Floats:
     if not len(i):
         return np.empty((0, series.codes.shape[1], bins, bins))
     return map_pairs(masses, series, series, i, j)
+
+
+def mean_masses(series: Prepared, i: Array, j: Array, bins: int) -> Floats:
+    """The `listed_masses` of prepared series, averaged over the channels that have any."""
+    if not len(i):
+        return np.empty((0, bins, bins))
+    used, places = np.unique([i, j], return_inverse=True)
+    x, y = places.reshape(2, -1)
+    masses = listed_masses(align(series.take(used)), x, y, bins)
+    return np.ma.masked_invalid(masses).mean(axis=1).filled(np.nan)
 
 
 def matched_copulas(batches: Iterable[RankedPairs], bins: int, either_way: bool = False) -> Counted:

@@ -21,6 +21,7 @@ from ._usable import faults
 
 _SHOWN = 30
 _FEW_ROWS = 30
+_LONG = 0.9
 _MANY_MISSING = 0.05
 _MANY_TIES = 0.3
 _SPLITS = np.log([1.5, 2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 50, 100])
@@ -303,10 +304,10 @@ def _across_series(panel: Panel, table: pd.DataFrame) -> Iterator[Finding]:
     pairs = "; ".join(f"{str(a)!r} equals {str(b)!r}" for a, b in list(copies.items())[:5])
     yield Finding("copy", list(copies), f"Exact copies: {pairs}.", "Keep one, with --series.")
     if panel.shared_time:
-        partial = list(table.index[(table["rows"] > 0) & (table["rows"] < table["rows"].max() / 2)])
+        partial = list(table.index[(table["rows"] > 0) & (table["rows"] < _LONG * table["rows"].max())])
         yield Finding(
             "span",
             partial,
-            f"Less than half as many rows as the longest series: {listing(partial, 5)}.",
+            f"Short histories, under {_LONG:.0%} of the longest: {listing(partial, 5)}.",
             "Only their own pairs lose rows. To compare all on one period, use --start and --end.",
         )

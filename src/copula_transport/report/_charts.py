@@ -1,122 +1,172 @@
-"""The page's charts: the map, the evidence for k, and TDC against rank correlation."""
+"""The charts of the pages: a matrix under its tree, the map, the evidence for k, and pairs."""
+
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
 
 from .._types import Array, Floats
-from ..cluster._layout import fidelity, plane
 from ..cluster._one_group import SIGNIFICANCE
-from ._frame import Frame, padded, ticks
-from ._pictures import Picture
-from ._style import BLUE, colour, shortened
+from ._cluster_plots import Ordered, draw_matrix, draw_tree, label_series
+from ._figures import NARROW, TEXT, WIDE, Picture, chart, is_narrow
+from ._pictures import cells
+from ._style import BLUE, FAINT, GREY, RED, colour, shortened
 
-_MOST_NAMED = 30
+MOST_IN_MATRIX, MOST_NAMED = 600, 40
 _MOST_HOVERED = 4_000
-# A line of text and one of its letters, as shares of the map's height and width.
-_LINE, _LETTER = 0.034, 0.009
-# Shapes tell apart clusters of like colour: a circle, a square, a diamond and two triangles.
-_MARKERS = (
-    "m-{0} 0a{0} {0} 0 0 0 {1} 0a{0} {0} 0 0 0-{1} 0",
-    "m-{0}-{0}h{1}v{1}h-{1}z",
-    "m0-{0}l{0} {1}h-{1}z",
-    "m0-{2}l{2} {2}-{2} {2}-{2}-{2}z",
-    "m0 {0}l{0}-{1}h-{1}z",
-)
-_LAYERS, _LEAST_SPAN = 3, 0.3
+# Shapes tell apart clusters of like colour.
+_MARKERS = "os^Dv"
+# Axes that fitted unrelated series would make their noise look strong.
+_LEAST_SPAN = 0.3
+_BESIDE = [((x, y), "left" if x > 0 else "right") for y in (0, 9, -9) for x in (6, -6)]
+_EVIDENCE = {"quality": "Quality", "eigengap": "Eigengap", "p_value": "P-value"}
 
 
-def series_map(distances: Floats, labels: Array, names: list[str], medoids: Array) -> Picture:
-    """The series on a plane, with cluster numbers at the medoids and, if few, their names."""
-    points, n = plane(distances), len(labels)
-    low, high = points.min(axis=0), points.max(axis=0)
-    reach = 0.6 * (((high - low) / (9, 5)).max() or 1) * np.array([9, 5])
-    (left, bottom), (right, top) = (low + high) / 2 - reach, (low + high) / 2 + reach
-    frame = Frame((900, 500), (0, 0), (left, right), (bottom, top))
-    radius = np.clip(70 / np.sqrt(n), 2.6, 5.8)
-    shapes = [one.format(*np.round(radius * np.array([1, 2, 1.3]), 1)) for one in _MARKERS]
-    picture = frame.picture(points)
-    picture["marks"] = [
-        (f"M{x:g} {y:g}{shapes[label % len(shapes)]}", colour(label))
-        for (x, y), label in zip(frame.spots(points), labels, strict=True)
-    ]
-    spots = np.column_stack([picture["x"], picture["y"]])
-    if n <= _MOST_NAMED:
-        picture["names"] = _placed(spots, [shortened(name, 22) for name in names])
-    else:
-        picture["numbers"] = [(int(labels[i]), *spots[i]) for i in medoids]
-    return {**picture, "fit": fidelity(points, distances)}
+def matrix_chart(shown: Ordered, colours: Sequence[str], stops: Floats, quantity: str) -> Picture:
+    """A matrix under its tree."""
+
+    def draw(figure: Figure) -> Axes:
+        above, ax = figure.subplots(2, height_ratios=(1, 6))
+        draw_tree(above, shown.tree)
+        # Distances are often all alike, which would leave the branching a sliver at the top.
+        top = above.get_ylim()[1]
+        above.set_ylim(max(0, 1.15 * shown.tree.links[:, 1, 1].min() - 0.15 * top), top)
+        above.set_axis_off()
+        image = draw_matrix(ax, shown, colours, stops)
+        image.set_interpolation("none")
+        ax.set(aspect="auto", xticks=[])
+        letters, room = (16, 20) if is_narrow(figure) else (24, MOST_NAMED)
+        names = [shortened(name, letters) for name in shown.names]
+        label_series(ax, "y", shown._replace(names=names), room, TEXT)
+        key = figure.colorbar(image, location="bottom", label=quantity, aspect=30, pad=0.02)
+        key.locator = MaxNLocator(4)
+        return ax
+
+    names = [str(name) for name in shown.names]
+    sizes = (NARROW, 4.4), (WIDE, 5.2 if len(names) < 16 else 7.6)
+    return chart(
+        f"{quantity} of each pair of series",
+        draw,
+        *sizes,
+        kind="matrix",
+        cells=cells(shown.values),
+        names=names,
+        clusters=None if shown.labels is None else shown.labels.tolist(),
+        quantity=quantity,
+    )
 
 
-def _placed(spots: Floats, texts: list[str]) -> list[tuple[str, float, float, float]]:
-    """Each text that fits by its point: its anchor, and the share of it left of that anchor."""
-    taken = [(x - 0.006, x + 0.006, y) for x, y in spots]
-    placed = []
-    for (x, y), text in zip(spots, texts, strict=True):
-        width = _LETTER * len(text)
-        beside = [(x + 0.011, y, 0.0), (x - 0.011, y, 1.0)]
-        above = [(x, y - 1.05 * _LINE, 0.5), (x, y + 1.05 * _LINE, 0.5)]
-        for anchor, level, before in beside + above:
-            start, end = anchor - before * width, anchor + (1 - before) * width
-            covers = any(start < b and a < end and abs(level - c) < _LINE for a, b, c in taken)
-            if start > 0 and end < 1 and not covers:
-                taken.append((start, end, level))
-                placed.append((text, anchor, level, before))
+def map_chart(points: Floats, labels: Array, names: list[str], medoids: Array) -> Picture:
+    """The series on a plane, with their names if few, or else each cluster's number."""
+
+    def draw(figure: Figure) -> Axes:
+        ax = bare_plane(figure)
+        for label in np.unique(labels):
+            ax.scatter(
+                points[labels == label, 0],
+                points[labels == label, 1],
+                s=np.clip(600 * figure.get_figwidth() / len(labels), 5, 45),
+                color=colour(label),
+                marker=_MARKERS[label % len(_MARKERS)],
+                alpha=0.8,
+                lw=0,
+            )
+        if len(names) <= MOST_NAMED:
+            name_points(ax, points, names)
+        elif labels.any():
+            for i in medoids:
+                badge = {"boxstyle": "circle,pad=0.2", "fc": colour(labels[i]), "ec": "white"}
+                x, y = points[i]
+                ax.text(x, y, labels[i], color="white", ha="center", va="center", bbox=badge)
+        return ax
+
+    sizes = (NARROW, 3.3), (WIDE, 4.6)
+    return chart("Map of the series", draw, *sizes, names=names, **spots(points))
+
+
+def bare_plane(figure: Figure) -> Axes:
+    """Axes whose directions have no meaning."""
+    ax = figure.subplots()
+    ax.set(xticks=[], yticks=[], xmargin=0.1, ymargin=0.1)
+    ax.set_aspect("equal", "datalim")
+    ax.spines[:].set(visible=True, color=FAINT)
+    return ax
+
+
+def name_points(ax: Axes, points: Floats, names: Sequence[object]) -> None:
+    """Put each name beside its point, if it fits there without covering another."""
+    figure = ax.get_figure()
+    assert isinstance(figure, Figure)
+    figure.draw_without_rendering()
+    taken: list[Bbox] = []
+    dots = ax.transData.transform(points)
+    for (x, y), name in zip(points, names, strict=True):
+        text = shortened(name, 14 if is_narrow(figure) else 22)
+        for offset, side in _BESIDE:
+            label = ax.annotate(
+                text, (x, y), offset, textcoords="offset points", ha=side, va="center"
+            )
+            label.set_in_layout(False)
+            box = label.get_window_extent()
+            inside = ax.bbox.count_contains(box.corners()) == 4
+            if inside and not box.count_overlaps(taken) and not box.count_contains(dots):
+                taken.append(box)
                 break
-    return placed
+            label.remove()
+
+
+def spots(points: Floats) -> Picture:
+    """Points that can be pointed at."""
+    x, y = points.round(4).T.tolist()
+    return {"kind": "points", "x": x, "y": y}
 
 
 def evidence_charts(evidence: pd.DataFrame, chosen: int) -> list[Picture]:
     """One small chart for each kind of evidence, with the chosen k marked."""
-    ks, charts = evidence.index.to_numpy(), []
-    titles = {"quality": "Quality", "eigengap": "Eigengap", "p_value": "P-value"}
-    for column, title in titles.items():
-        values = evidence[column].to_numpy()
-        logarithmic = column == "p_value"
-        heights = np.log10(values) if logarithmic else values
-        span = (-2.7, 0.15) if logarithmic else padded(values)
-        frame = Frame((300, 196), (48, 40), (ks[0] - 0.6, ks[-1] + 0.6), span)
-        levels = {-2.0: "0.01", -1.0: "0.1", 0.0: "1"} if logarithmic else ticks(span, 5)
-        known = np.isfinite(heights)
-        points = np.column_stack([ks, heights])[known]
-        charts.append(
-            {
-                **frame.picture(points),
-                **frame.axes(ticks(frame.across, 7, least_step=1), levels),
-                "title": title,
-                "points": frame.spots(points).tolist(),
-                "chosen": frame.spots(points[ks[known] == chosen]).tolist(),
-                "threshold": frame.y(np.log10(SIGNIFICANCE)) if logarithmic else None,
-                "texts": [
-                    f"{k} clusters\n{title}: {v:.3g}" for k, v in evidence[column][known].items()
-                ],
-            }
-        )
-    return charts
+
+    def draw(column: str, figure: Figure) -> Axes:
+        ax, values = figure.subplots(), evidence[column]
+        ax.plot(values, ".-", color=BLUE)
+        ax.plot(values[values.index == chosen], "o", color=RED)
+        ax.set(title=_EVIDENCE[column], xlabel="number of clusters")
+        ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
+        if column == "p_value":
+            ax.axhline(SIGNIFICANCE, color=GREY, ls="--", lw=1)
+            ax.set(yscale="log", ylim=(0.001, 1.5))
+            ax.set_yticks([0.01, 0.1, 1], ["0.01", "0.1", "1"])
+        return ax
+
+    return [
+        chart(f"{title} for each number of clusters", partial(draw, column), (2.9, 2.1))
+        for column, title in _EVIDENCE.items()
+    ]
 
 
-def against_correlation(table: pd.DataFrame, dependent: Array) -> Picture:
-    """Each pair's calibrated TDC against Spearman's rho; ``rows`` are those that can be hovered."""
+def correlation_chart(table: pd.DataFrame, dependent: Array) -> Picture:
+    """Each pair's calibrated TDC against Spearman's rho."""
     points = table[["spearman", "calibrated"]].to_numpy(float)
-    known = np.isfinite(points).all(axis=1)
-    # Axes that fitted unrelated series would make their noise look strong.
-    across, upwards = (padded(np.append(values, [0, _LEAST_SPAN])) for values in points[known].T)
-    frame = Frame((900, 420), (62, 48), across, upwards)
-    dots = []
-    for wanted, shade in ((known & ~dependent, "#98a2b3"), (known & dependent, BLUE)):
-        spots = np.unique(np.rint(frame.spots(points[wanted])).astype(int), axis=0).tolist()
-        # The dots of one path do not darken each other, but a path for each would be slow.
-        for layer in range(min(_LAYERS, len(spots))):
-            dots.append(("".join(f"M{x} {y}h0" for x, y in spots[layer::_LAYERS]), shade))
-    rows = np.flatnonzero(known)
+
+    def draw(figure: Figure) -> Axes:
+        ax = figure.subplots()
+        ax.axhline(0, color=FAINT, lw=1)
+        ax.axvline(0, color=FAINT, lw=1)
+        size = np.clip(150 / np.sqrt(len(points)), 1.5, 6)
+        for wanted, shade, marker in ((~dependent, GREY, "x"), (dependent, BLUE, "o")):
+            ax.plot(*points[wanted].T, marker, color=shade, ms=size, alpha=0.6, rasterized=True)
+        ax.update_datalim([(0, 0), (_LEAST_SPAN, _LEAST_SPAN)])
+        ax.autoscale_view()
+        ax.set(xlabel="rank correlation (Spearman)", ylabel="dependence (calibrated TDC)")
+        return ax
+
+    rows = np.flatnonzero(np.isfinite(points).all(axis=1))
     if len(rows) > _MOST_HOVERED:
         # Pairs that share a spot cannot be told apart by pointing; the strongest stands for them.
-        cells = np.rint(200 * points[rows] / (np.ptp(points[rows], axis=0) + 1e-12))
-        rows = rows[np.unique(cells, axis=0, return_index=True)[1]]
-    return {
-        **frame.picture(points[rows]),
-        **frame.axes(ticks(across, 10), ticks(upwards, 8)),
-        "origin": frame.spots(np.zeros((1, 2)))[0],
-        "dots": dots,
-        "dot": round(float(np.clip(200 / np.sqrt(len(table)), 2, 9)), 1),
-        "rows": rows.tolist(),
-    }
+        places = np.rint(200 * points[rows] / (np.ptp(points[rows], axis=0) + 1e-12))
+        rows = rows[np.unique(places, axis=0, return_index=True)[1]]
+    title, sizes = "Dependence against rank correlation", ((NARROW, 3.2), (WIDE, 4))
+    return chart(title, draw, *sizes, rows=rows.tolist(), **spots(points[rows]))

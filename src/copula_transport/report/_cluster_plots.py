@@ -1,13 +1,15 @@
 """Plots of a collection: its distance matrix, its dendrogram and the centres of its clusters."""
 
 import textwrap
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
+from matplotlib.image import AxesImage
 from sklearn.utils.validation import check_is_fitted
 
 from .._errors import InputError, LimitError, check_count, titled
@@ -17,20 +19,27 @@ from ..cluster._explain import Explanation
 from ..cluster._layout import Tree, arrange, runs
 from ..inter._tdc_matrix import TDCMatrix
 from ._drawing import axes_or_new, colour_map, density_scale, inset_copula, name_ticks
-from ._style import INK, NEARNESS, colour, distance_range, shortened
+from ._style import INK, NEARNESS, colour, distance_stops, shortened
 
 MAX_SERIES = 10_000
 _MOST_NAMED = 50
 _MOST_CENTRES = 40
 
 
-class _Ordered(NamedTuple):
+class Ordered(NamedTuple):
     """Series in the order of a tree's leaves. ``labels`` is None where no clusters are known."""
 
-    distances: Floats
+    values: Floats
     names: list[Any]
     labels: Array | None
     tree: Tree
+
+    @classmethod
+    def by(cls, tree: Tree, values: Floats, names: Any, labels: Array | None = None) -> Self:
+        """Put a square table, its names and their clusters in the order of ``tree``."""
+        order = tree.order
+        ordered = None if labels is None else labels[order]
+        return cls(values[np.ix_(order, order)], [names[i] for i in order], ordered, tree)
 
 
 def plot_matrix(source: Any, *, colorbar: bool = True, ax: Axes | None = None) -> Axes:
@@ -55,22 +64,35 @@ def plot_matrix(source: Any, *, colorbar: bool = True, ax: Axes | None = None) -
     >>> ct.plot_matrix(model).figure.savefig("matrix.png")
     """
     shown = _ordered(source)
-    n, (low, high) = len(shown.names), distance_range(shown.distances)
     ax = axes_or_new(ax, 7, 5.8)
-    image = ax.imshow(shown.distances, colour_map(NEARNESS), origin="upper", extent=(0, n, n, 0))
-    image.set_clim(low, high)
+    image = draw_matrix(ax, shown, NEARNESS, distance_stops(shown.values))
+    for side in "xy":
+        label_series(ax, side, shown)
+    if colorbar:
+        ax.figure.colorbar(image, ax=ax, label="distance", extend="both", shrink=0.7)
+    return ax
+
+
+def draw_matrix(ax: Axes, shown: Ordered, colours: Sequence[str], stops: Floats) -> AxesImage:
+    """One unit for each series, under a strip in the colours of their clusters."""
+    n = len(shown.names)
+    image = ax.imshow(shown.values, colour_map(colours, stops), origin="upper", extent=(0, n, n, 0))
+    image.set_clim(stops[0], stops[-1])
     if shown.labels is not None:
         strip = ax.inset_axes((0, 1.01, 1, 0.025))
         shades = to_rgba_array([colour(label) for label in shown.labels])
         strip.imshow(shades[None], aspect="auto", interpolation="nearest")
         strip.set_axis_off()
-    for side in "xy":
-        _label_series(ax, side, shown)
     ax.grid(False)
     ax.spines[:].set_visible(False)
-    if colorbar:
-        ax.figure.colorbar(image, ax=ax, label="distance", extend="both", shrink=0.7)
-    return ax
+    return image
+
+
+def draw_tree(ax: Axes, tree: Tree) -> None:
+    """One unit across for each leaf."""
+    n, strokes = len(tree.order), [colour(owner) for owner in tree.clusters]
+    ax.add_collection(LineCollection(list(tree.links), colors=strokes, lw=1.1 if n < 99 else 0.5))
+    ax.set(xlim=(0, n), ylim=(0, 1.03 * tree.links[..., 1].max() or 1))
 
 
 def plot_dendrogram(source: Any, *, ax: Axes | None = None) -> Axes:
@@ -99,11 +121,8 @@ def plot_dendrogram(source: Any, *, ax: Axes | None = None) -> Axes:
     if len(shown.names) < 2:
         raise InputError("A dendrogram needs at least two series.")
     ax = axes_or_new(ax, 8, 4.4)
-    n, links = len(shown.names), shown.tree.links
-    strokes = [colour(owner) for owner in shown.tree.clusters]
-    ax.add_collection(LineCollection(list(links), colors=strokes, lw=1.1 if n < 99 else 0.5))
-    ax.set(xlim=(0, n), ylim=(0, 1.03 * links[..., 1].max() or 1))
-    _label_series(ax, "x", shown)
+    draw_tree(ax, shown.tree)
+    label_series(ax, "x", shown)
     ax.set_ylabel(textwrap.fill(f"height ({shown.tree.method})", 40))
     ax.spines[["top", "right", "bottom"]].set_visible(False)
     return ax
@@ -165,7 +184,7 @@ def plot_centres(source: Any, *, top: int = 3, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _ordered(source: Any) -> _Ordered:
+def _ordered(source: Any) -> Ordered:
     labels, algorithm = None, "ward"
     if isinstance(source, CopulaClustering):
         check_is_fitted(source)
@@ -178,13 +197,7 @@ def _ordered(source: Any) -> _Ordered:
         source = source.distance
     distances = _as_distances(source)
     names = source.index if isinstance(source, pd.DataFrame) else range(len(distances))
-    tree = arrange(distances, labels, algorithm)
-    return _Ordered(
-        distances[np.ix_(tree.order, tree.order)],
-        [names[i] for i in tree.order],
-        None if labels is None else labels[tree.order],
-        tree,
-    )
+    return Ordered.by(arrange(distances, labels, algorithm), distances, names, labels)
 
 
 def _as_distances(source: Any) -> Floats:
@@ -209,14 +222,16 @@ def _as_distances(source: Any) -> Floats:
     return distances.clip(0)
 
 
-def _label_series(ax: Axes, side: str, shown: _Ordered) -> None:
-    """Name each series if they are few, and otherwise each cluster that has room."""
+def label_series(
+    ax: Axes, side: str, shown: Ordered, room: int = _MOST_NAMED, size: float | None = None
+) -> None:
+    """Name each series if there is ``room`` for so many, and otherwise each cluster that fits."""
     n = len(shown.names)
-    if n <= _MOST_NAMED:
-        name_ticks(ax, side, [place + 0.5 for place in range(n)], shown.names)
+    if n <= room:
+        name_ticks(ax, side, [place + 0.5 for place in range(n)], shown.names, size)
         return
     blocks = [] if shown.labels is None else runs(shown.labels)
-    blocks = [block for block in blocks if block[2] > n / _MOST_NAMED]
+    blocks = [block for block in blocks if block[2] > n / room]
     middles = [start + length / 2 for _, start, length in blocks]
-    name_ticks(ax, side, middles, [cluster for cluster, _, _ in blocks])
+    name_ticks(ax, side, middles, [cluster for cluster, _, _ in blocks], size)
     ax.set(**{f"{side}label": f"{n:,} series" + ", by cluster" * bool(blocks)})

@@ -1,4 +1,4 @@
-"""A clustering's result files and summary."""
+"""A clustering's result files."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from ..cluster._review import Review
-from ..cluster._summary import as_text
 from ._files import with_known, write_csv, write_run
 
 
@@ -29,11 +28,3 @@ def write_clusters(folder: Path, review: Review, settings: Mapping[str, Any]) ->
     )
     model.save(folder / "model.npz")
     write_cluster_page(folder / "report.html", review, settings)
-
-
-def summary(results: Mapping[str, Any], out: Path | None) -> str:
-    """The results in a few lines of text, with what to do next."""
-    lines = [as_text(results)]
-    if results["n_clusters"] > 1 and results["stability"] is None:
-        lines.append("- Stability was not tested; add --stability.")
-    return "\n".join(lines + [f"\nResults are in {out}"] * bool(out))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, TwoSlopeNorm
 from matplotlib.image import AxesImage
@@ -10,8 +11,10 @@ from .._types import Floats
 from ._style import DIVERGING, FAINT, NO_VALUE, density, density_range, shortened
 
 
-def colour_map(stops: Sequence[str]) -> Colormap:
-    """One of the scales in `_style`, for Matplotlib."""
+def colour_map(colours: Sequence[str], values: Floats | None = None) -> Colormap:
+    """One of the scales in `_style`, with its colours at these ``values`` or evenly spaced."""
+    values = np.arange(len(colours), dtype=float) if values is None else values
+    stops = list(zip((values - values[0]) / np.ptp(values), colours, strict=True))
     return LinearSegmentedColormap.from_list("copula", stops).with_extremes(bad=NO_VALUE)
 
 
@@ -54,11 +57,13 @@ def inset_copula(
     return inset
 
 
-def name_ticks(ax: Axes, side: str, places: Sequence[float], names: Sequence[object]) -> None:
+def name_ticks(
+    ax: Axes, side: str, places: Sequence[float], names: Sequence[object], size: float | None = None
+) -> None:
     """Label the "x" or "y" axis. Names are plain text: a ``$`` starts no formula."""
     texts = [shortened(name) for name in names]
     upright = side == "x" and max(map(len, texts), default=0) * len(texts) > 60
-    size = 9 if len(texts) <= 25 else 6
+    size = size or (9 if len(texts) <= 25 else 6)
     axis = ax.xaxis if side == "x" else ax.yaxis
     axis.set_ticks(places, texts, parse_math=False, fontsize=size, rotation=90 * upright)
     axis.set_tick_params(length=0)

@@ -77,6 +77,22 @@ def with_known(table: pd.DataFrame, panel: Panel) -> pd.DataFrame:
     return (table if panel.origins is None else table.join(panel.origins)).reset_index()
 
 
+def portable(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings without absolute paths, which would tell a reader about the writer's machine."""
+    return {name: _relative(value) for name, value in settings.items()}
+
+
+def _relative(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_relative(item) for item in value]
+    if not isinstance(value, str | Path) or not (path := Path(value)).is_absolute():
+        return value
+    if isinstance(value, str) and not (path.name and os.path.exists(value)):  # noqa: PTH110
+        return value  # A pattern or a separator, which may be too long to ask `Path` about.
+    inside = Path.cwd().name and path.is_relative_to(Path.cwd())
+    return path.relative_to(Path.cwd()).as_posix() if inside else path.name
+
+
 def write_run(
     folder: Path, command: str, settings: Mapping[str, Any], panel: Panel, results: Any
 ) -> dict[str, Any]:
@@ -86,7 +102,7 @@ def write_run(
         "format_version": RUN_FORMAT_VERSION,
         "version": __version__,
         "command": command,
-        "settings": settings,
+        "settings": portable(settings),
         "data": {
             "n_series": len(panel),
             "channels": panel.channels,

@@ -1,60 +1,41 @@
-"""What both pages share: the table, the account of the data, the command and the template."""
+"""What all pages share: the findings, the account of the data, the command and the template."""
 
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from .. import __version__
 from .._atomic import atomic_write
 from ..data._panel import Panel
+from ..data._summary import Summary
 from ..data._times import distinct_times
-from ._style import DIVERGING, colour, shortened
+from ._files import portable
+from ._style import COLOURS, DIVERGING, colour, shortened
 
 # These change how a run is carried out, never its result.
-_INCIDENTAL = ("command", "paths", "out", "jobs", "scheduler", "json", "quiet")
+_INCIDENTAL = ("command", "model", "paths", "out", "jobs", "scheduler", "json", "quiet")
 _COMMA_SEPARATED = ("views", "targets", "forget")
 _NEGATED = ("stability",)
-_COLUMN_CHARACTERS = 4_000_000
-
-
-def column(title: str, values: Any, style: str = "text") -> dict[str, Any]:
-    """A column of the searchable table. Texts are stored once, and cut only if vast in all.
-
-    The styles are "text", "cluster", "count", "fixed" (three decimals) and "p" (a p-value).
-    """
-    if style == "text":
-        codes, words = pd.factorize(pd.Series(values, dtype=object))
-        texts = [str(word) for word in words]
-        if sum(map(len, texts)) > _COLUMN_CHARACTERS:
-            texts = [shortened(text, max(_COLUMN_CHARACTERS // len(texts), 12)) for text in texts]
-        return {"title": title, "style": style, "words": texts, "values": codes.tolist()}
-    numbers = np.asarray(values, float)
-    if style == "p":
-        cells = [float(f"{number:.2g}") for number in numbers.tolist()]
-    elif style == "fixed":
-        cells = numbers.round(3).tolist()
-    else:
-        cells = np.nan_to_num(numbers).astype(int).tolist()
-    known = [None if cell != cell else cell for cell in cells]
-    return {"title": title, "style": style, "values": known}
+_RENAMED = {"regime_window": "window", "regime_step": "step", "split_at": "split"}
 
 
 def command_line(command: str, settings: Mapping[str, Any]) -> str:
     """The command that gives these settings, quoted for a POSIX shell."""
-    paths = [str(path) for path in settings.get("paths", ())]
+    settings = portable(settings)
+    paths = [str(path) for path in (settings.get("model"), *settings.get("paths", ())) if path]
+    renamed = {**_RENAMED, "split": "name_split"} if command == "regimes" else {}
     words = ["copula-transport", command, *("./" * p.startswith("-") + p for p in paths)]
     for name, value in settings.items():
         if name in _NEGATED and value is False:
             words.append(f"--no-{name}")
         if name in _INCIDENTAL or value is None or value is False:
             continue
-        flag = f"-{name}" if len(name) == 1 else f"--{name.replace('_', '-')}"
+        flag = f"-{name}" if len(name) == 1 else f"--{renamed.get(name, name).replace('_', '-')}"
         items = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
         for item in [",".join(items)] if name in _COMMA_SEPARATED else items:
             given = [f"{flag}={item}"] if item.startswith("-") else [flag, item]
@@ -74,11 +55,22 @@ def _extent(panel: Panel) -> str:
     return " · ".join(parts)
 
 
+def _paragraphs(summary: Summary) -> list[tuple[str, list[str]]]:
+    """Each line of the summary, with the indented ones that follow it."""
+    paragraphs: list[tuple[str, list[str]]] = [("", [])]
+    for line in filter(str.strip, summary.lines):
+        if line.startswith(" "):
+            paragraphs[-1][1].append(line.strip())
+        else:
+            paragraphs.append((line, []))
+    return paragraphs
+
+
 def write_page(
     path: str | os.PathLike[str],
     command: str,
     panel: Panel,
-    notes: Sequence[str],
+    summary: Summary,
     settings: Mapping[str, Any],
     content: Mapping[str, Any],
 ) -> None:
@@ -88,6 +80,7 @@ def write_page(
         autoescape=True,
         undefined=StrictUndefined,
         lstrip_blocks=True,
+        trim_blocks=True,
     )
     templates.policies["json.dumps_kwargs"] = {
         "separators": (",", ":"),
@@ -96,15 +89,15 @@ def write_page(
     }
     templates.filters |= {"thousands": "{:,}".format, "percent": lambda share: f"{share:.3%}"}
     templates.filters["shortened"] = shortened
-    templates.globals |= {"colour": colour, "diverging": ", ".join(DIVERGING)}
+    templates.globals |= {"colour": colour, "colours": COLOURS, "diverging": ", ".join(DIVERGING)}
     page = templates.get_template(f"{command}.html").render(
         version=__version__,
         sources=[Path(source).name or str(source) for source in settings.get("paths", ())],
         extent=_extent(panel),
-        notes=notes,
-        left_out=list(panel.left_out.items()),
+        summary=summary,
+        paragraphs=_paragraphs(summary),
         command=command_line(command, settings),
-        **content,
+        **{"finder": None, "table": None, **content},
     )
     with atomic_write(path) as partial:
         partial.write_text(page, encoding="utf-8", errors="backslashreplace")

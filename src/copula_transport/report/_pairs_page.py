@@ -8,64 +8,93 @@ import numpy as np
 import pandas as pd
 
 from ..cluster._layout import arrange, spread_sample
-from ..inference._pair_review import WEAK_CORRELATION, PairReview
-from . import _pictures
-from ._charts import against_correlation
-from ._html import column, write_page
-from ._pictures import MOST_IN_MATRIX, Picture
+from ..inference._pair_review import MEANINGS, WEAK_CORRELATION, PairReview
+from ._charts import MOST_IN_MATRIX, correlation_chart, matrix_chart
+from ._cluster_plots import Ordered
+from ._figures import Picture
+from ._finder import MOST_PORTRAYED, entry, trace_points
+from ._html import write_page
+from ._pictures import channel_trace, copulas
 from ._style import DIVERGING
+from ._tables import MOST_CELLS, table
 
 MOST_PAIRS = 125_000
-_STRONGEST, _MISSED = 10, 5
+_STRONGEST, _MISSED, _PARTNERS, _COPULAS, _PRINTED = 10, 5, 8, 3, 500
 
 
 def write_pairs_page(path: Path, review: PairReview, settings: Mapping[str, Any]) -> None:
     """Write ``report.html``; ``settings`` are the command's options by name."""
-    panel, dependent, missed = review.series.panel, review.dependent, review.missed
-    listed = review.table.head(MOST_PAIRS)
+    panel, missed = review.series.panel, review.missed
+    listed = review.table.head(min(MOST_PAIRS, MOST_CELLS // review.table.shape[1]))
+    # The nearest target is no finding; the pattern rests on a test.
+    shown = listed.drop(columns=["target", *["note"] * all(listed["note"] == "")])
     content = {
-        **review.to_dict(top=0),
+        "n_pairs": len(review.table),
         "n_series": len(panel),
         "n_channels": len(panel.channels),
-        "n_listed": len(listed),
         "n_missed": len(missed),
         "weak": WEAK_CORRELATION,
         "strongest": _with_copulas(review, review.strongest(_STRONGEST)),
         "missed": _with_copulas(review, missed.head(_MISSED)),
-        "matrix": _matrix(review),
-        "scatter": against_correlation(listed, dependent[:MOST_PAIRS]),
-        "table": {"columns": _columns(listed)},
+        "scatter": correlation_chart(listed, review.dependent[: len(listed)]),
+        "finder": _entries(review),
+        "table": table(shown.astype({"x": object, "y": object}), ["x", "y"], _PRINTED),
+        **_matrix(review),
+        **_network(review),
     }
-    write_page(path, "pairs", panel, panel.notes, settings, content)
+    write_page(path, "pairs", panel, review.summary, settings, content)
 
 
-def _with_copulas(review: PairReview, pairs: pd.DataFrame) -> list[Picture]:
-    pictures = _pictures.copulas(review.copulas(pairs)) if len(pairs) else []
-    rows = pairs.to_dict("records")
-    return [{**row, "copula": picture} for row, picture in zip(rows, pictures, strict=True)]
+def _titles(pairs: pd.DataFrame) -> list[str]:
+    return [f"{x} with {y}" for x, y in zip(pairs["x"], pairs["y"], strict=True)]
 
 
-def _matrix(review: PairReview) -> Picture:
+def _remarks(pairs: pd.DataFrame) -> list[str]:
+    words = {**MEANINGS, "none": "no clear dependence"}
+    patterns = (words.get(name, name) for name in pairs["pattern"].fillna("not tested"))
+    return [f"{v:z.2f}, {name}" for v, name in zip(pairs["calibrated"], patterns, strict=True)]
+
+
+def _with_copulas(review: PairReview, pairs: pd.DataFrame) -> list[tuple[Picture, str]]:
+    pictures = copulas(review.copulas(pairs), _titles(pairs))
+    return list(zip(pictures, _remarks(pairs), strict=True))
+
+
+def _matrix(review: PairReview) -> dict[str, Any]:
     shown = spread_sample(np.zeros(len(review.series), int), MOST_IN_MATRIX)
     values, distances = review.signed(shown)
     apart = np.abs(np.nan_to_num(values[np.triu_indices(len(values), 1)]))
-    reach, names = max(float(np.quantile(apart, 0.995)), 0.2), review.series.panel.names
-    picture = _pictures.matrix(
-        values, [names[i] for i in shown], arrange(distances), DIVERGING, (-reach, reach)
-    )
-    return {**picture, "runs": [], "clusters": None}
+    reach, names, tree = max(apart.max(), 0.2), review.series.panel.names, arrange(distances)
+    usual = np.clip(np.quantile(apart, 0.9), reach / 8, reach / 2)
+    ordered = Ordered.by(tree, values, [names[i] for i in shown])
+    stops = np.array([-reach, -usual, 0, usual, reach])
+    return {"matrix": matrix_chart(ordered, DIVERGING, stops, "Dependence"), "linkage": tree.method}
 
 
-def _columns(table: pd.DataFrame) -> list[dict[str, Any]]:
-    columns = [
-        column("Series x", table["x"]),
-        column("Series y", table["y"]),
-        column("Calibrated", table["calibrated"], "fixed"),
-        column("TDC", table["tdc"], "fixed"),
-        column("Pattern", table["pattern"]),
-        column("P-value", table["pvalue"], "p"),
-        column("Adjusted", table["pvalue_adjusted"], "p"),
-        column("Spearman", table["spearman"], "fixed"),
-        column("Rows", table["n_rows"], "count"),
+def _network(review: PairReview) -> dict[str, Any]:
+    if review.table.attrs.get("given") != "others" or not review.dependent.any():
+        return {"network": None}
+    from ._network import MOST_LINKS, network_chart
+
+    links = review.table[review.dependent]
+    drawn = links.head(MOST_LINKS)
+    return {"network": network_chart(drawn), "n_links": len(links), "n_drawn": len(drawn)}
+
+
+def _entries(review: PairReview) -> list[Picture]:
+    panel = review.series.panel
+    names = panel.names[:MOST_PORTRAYED]
+    partners = review.partners(_PARTNERS)
+    partners = partners[partners["x"].isin(names)]
+    drawn = partners.groupby("x", sort=False).head(_COPULAS)
+    near: dict[Any, list[Any]] = {name: [] for name in names}
+    masses: dict[Any, list[Any]] = {name: [] for name in names}
+    for x, y, remark in zip(partners["x"], partners["y"], _remarks(partners), strict=True):
+        near[x].append((y, remark))
+    for x, title, mass in zip(drawn["x"], _titles(drawn), review.copulas(drawn), strict=True):
+        masses[x].append((title, mass))
+    middle, points = len(panel.channels) // 2, trace_points(len(names))
+    return [
+        entry(name, near[name], channel_trace(panel, position, middle, points), masses[name])
+        for position, name in enumerate(names)
     ]
-    return columns + [column("Note", table["note"])] * bool((table["note"] != "").any())

@@ -1,4 +1,4 @@
-"""The results of the regimes command: as data, as a summary and as files."""
+"""The results of the regimes command: as data and as files."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -7,20 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from ..data._panel import Panel
-from ..temporal._periods import PeriodComparison
-from ..temporal._regimes import Regimes
-from ..temporal._rolling import RollingTDC
+from ..temporal._review import RegimeReview
 from ._files import write_csv, write_run
 
 
-def regime_results(
-    panel: Panel, found: Regimes | None, moves: PeriodComparison | None
-) -> dict[str, Any]:
+def regime_results(review: RegimeReview) -> dict[str, Any]:
     """What --json prints and run.json records."""
-    parts = [part for part in (found, moves) if part]
+    found, moves = review.found, review.moves
     return {
-        "summary": "\n\n".join(part.summary() for part in parts),
+        "summary": review.text,
         "regimes": found
         and {
             "n_regimes": found.n_regimes,
@@ -48,28 +43,19 @@ def regime_results(
             "members": moves.members,
             "left_out": moves.left_out,
         },
-        "notes": tuple(dict.fromkeys(note for part in parts for note in part.notes)),
-        "left_out": panel.left_out,
+        "notes": review.summary.notes,
+        "warnings": review.summary.warnings,
+        "left_out": review.panel.left_out,
     }
 
 
-def summary(results: Mapping[str, Any], out: Path | None) -> str:
-    """The findings, then what was done to the data."""
-    lines = [results["summary"], "", *results["notes"]]
-    lines += [f"Left out {name}: {why}." for name, why in results["left_out"].items()]
-    return "\n".join([*lines, f"Wrote {out}." if out else "Add --out DIR to write the results."])
-
-
 def write_regimes(
-    folder: Path,
-    panel: Panel,
-    settings: Mapping[str, Any],
-    results: Mapping[str, Any],
-    found: Regimes | None,
-    rolling: RollingTDC | None,
-    moves: PeriodComparison | None,
+    folder: Path, review: RegimeReview, settings: Mapping[str, Any], results: Mapping[str, Any]
 ) -> None:
-    """Write the tables, the timeline and run.json."""
+    """Write the tables, the timeline, the page and run.json."""
+    from ._regimes_page import write_regimes_page
+
+    panel, found, rolling, moves = review.panel, review.found, review.rolling, review.moves
     if found:
         from matplotlib.figure import Figure
 
@@ -87,6 +73,7 @@ def write_regimes(
     if moves:
         write_csv(moves.members, folder / "moves.csv", index=True)
     write_run(folder, "regimes", settings, replace(panel, notes=results["notes"]), results)
+    write_regimes_page(folder / "report.html", review, settings)
 
 
 def _write(table: pd.DataFrame, path: Path) -> None:

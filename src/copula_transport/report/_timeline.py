@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from ..temporal._regimes import Regimes
 from ..temporal._rolling import RollingTDC
 from ._drawing import axes_or_new
+from ._style import colour
 
 _MOST_TEXT_TICKS = 6
 
@@ -35,14 +35,13 @@ def plot_regimes(
     'One regime in 9 windows of 100 rows'
     """
     ax = axes_or_new(ax, 10, 4)
-    palette = colormaps["tab10" if result.n_regimes <= 10 else "tab20"]
     place, unit = _axis(result.time, ax)
     for regime, spells in result.periods.groupby("regime"):
         label = f"regime {regime} ({result.table['share'][regime]:.0%})"
         # A spell lasts until the next row, so that a weekend leaves no white stripe.
         following = (result.time.get_indexer(spells["end"]) + 1).clip(max=len(result.time) - 1)
         for start, end in zip(place(spells["start"]), place(result.time[following]), strict=True):
-            ax.axvspan(start, end, color=palette(regime % palette.N), alpha=0.3, lw=0, label=label)
+            ax.axvspan(start, end, color=colour(regime), alpha=0.3, lw=0, label=label)
     starts, ends = place(result.windows["start"]), place(result.windows["end"])
     ax.plot(
         starts + (ends - starts) / 2,
