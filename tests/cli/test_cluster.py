@@ -88,15 +88,12 @@ def test_one_group_is_not_passed_off_as_two(tmp_path, capsys):
     assert "ARI" not in text
 
 
-def test_stability_is_optional(prices, tmp_path, capsys, monkeypatch):
+def test_stability_is_optional(prices, capsys):
     def tested(*options):
         assert cluster(prices, "-k", 2, "--json", *options) == 0
         return json.loads(capsys.readouterr().out)["stability"] is not None
 
-    assert tested() and not tested("--no-stability")
-    monkeypatch.setattr("copula_transport.CopulaClustering.stability_is_cheap", lambda *_: False)
-    assert not tested() and tested("--stability")
-    assert cluster(prices, "-k", 2) == 0 and "add --stability" in capsys.readouterr().out
+    assert tested() and tested("--stability") and not tested("--no-stability")
 
 
 def test_agreement_with_a_file_of_labels(prices, tmp_path, capsys):

@@ -52,13 +52,13 @@ def test_help_imports_no_numerical_library():
     assert done.returncode == 0, done.stderr
 
 
-def test_a_report_is_written_without_matplotlib_or_pot(tmp_path):
+def test_a_report_is_written_without_pyplot_or_pot(tmp_path):
     code = (
         "import sys; from copula_transport.cli._main import main\n"
         "assert not main(['example', 'curves.csv'])\n"
         "for command in ('cluster', 'pairs'):\n"
         "    assert not main([command, 'curves.csv', '--channels', '5Y', '--out', command])\n"
-        "assert not {'matplotlib', 'ot'} & set(sys.modules)"
+        "assert not {'matplotlib.pyplot', 'ot'} & set(sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, cwd=tmp_path)
     assert done.returncode == 0, done.stderr

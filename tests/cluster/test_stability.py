@@ -212,7 +212,7 @@ def test_large_collections_are_tested_on_landmarks(rng, monkeypatch):
     model = fit(collection(rng, "intra", [0, 1] * 20), "intra")
     found = model.stability(n_resamples=3)
     assert list(found.series.dropna(how="all").index) == list(model.distances_.index)
-    assert len(found.series) == 40 and "20 landmark" in found.notes[0]
+    assert len(found.series) == 40 and "sample of 20" in found.notes[0]
     assert found.clusters.min(axis=None) > 0.9
 
 
@@ -224,7 +224,11 @@ def test_one_cluster_and_one_for_each_series(rng):
         fit(X, "inter").stability(n_resamples=0)
 
 
-def test_only_small_collections_are_cheap(rng):
-    small, large = (fit(movers(rng, [0, 1] * n, rows=50), "inter") for n in (5, 50))
-    assert small.stability_is_cheap()
-    assert not large.stability_is_cheap()
+def test_a_large_collection_is_tested_on_a_sample_of_every_cluster(rng):
+    small, large = (fit(movers(rng, [0, 1] * n, rows=50), "inter") for n in (5, 150))
+    assert small.quick_stability().overall == small.stability().overall
+    tested = large.quick_stability()
+    sampled = tested.series["resampling"].notna().to_numpy()
+    assert f"a sample of {sampled.sum()} of the 300 series" in tested.notes[0]
+    assert np.bincount(large.labels_[sampled]).min() > 50
+    assert tested.clusters["dropping"].min() > 0.9

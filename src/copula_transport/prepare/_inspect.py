@@ -304,7 +304,9 @@ def _across_series(panel: Panel, table: pd.DataFrame) -> Iterator[Finding]:
     pairs = "; ".join(f"{str(a)!r} equals {str(b)!r}" for a, b in list(copies.items())[:5])
     yield Finding("copy", list(copies), f"Exact copies: {pairs}.", "Keep one, with --series.")
     if panel.shared_time:
-        partial = list(table.index[(table["rows"] > 0) & (table["rows"] < _LONG * table["rows"].max())])
+        partial = list(
+            table.index[(table["rows"] > 0) & (table["rows"] < _LONG * table["rows"].max())]
+        )
         yield Finding(
             "span",
             partial,

@@ -9,9 +9,9 @@ import pandas as pd
 
 from .._errors import titled
 from ..cluster._choose_k import best_k
-from ..cluster._one_group import SIGNIFICANCE
 from ..cluster._explain import ClusterExplanation
 from ..cluster._layout import arrange, fidelity, plane, spread_sample
+from ..cluster._one_group import SIGNIFICANCE
 from ..cluster._review import Review
 from ..cluster._summary import is_loose
 from ..data._panel import Panel
