@@ -44,7 +44,7 @@ def even_grid(time: pd.Index) -> Grid:
     if places[-1] > 2 * len(time):
         return Grid(np.arange(len(time)))
     unit = {_WEEK: "week", _DAY: "day", _DAY / 24: "hour"}.get(step, "row")
-    days = len(np.unique(time.dayofweek))
+    days = len(np.unique(time.day_of_week))
     return Grid(
         places, unit, ((len(slots) / days, "day"), (len(slots), "week"), (52 * len(slots), "year"))
     )
