@@ -97,7 +97,7 @@ def test_every_interface_takes_amplitude(rng):
     assert spearmanr(pdist(vectors), squareform(matrix)).statistic > 0.9
     recording = np.hstack([scale * gaussian(rng, 0.5, 1000) for scale in (1, 4, 1)])
     found = ct.regimes(recording[None], window=100, n_regimes=2, amplitude=True)
-    assert found.periods["n_rows"].tolist() == [1000] * 3
+    assert found.periods["n_rows"].tolist() == pytest.approx([1000] * 3, abs=12)
     with pytest.raises(ct.InputError, match="does not apply to inter"):
         fit(X, by="inter", amplitude=True)
 

@@ -56,7 +56,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--amplitude",
         action="store_true",
-        help="also compare the windows' level and scale, and not their dependence alone",
+        help="find activities: let level and scale count, and fit the boundaries. --window is "
+        "then the shortest spell",
     )
     add(
         "--alpha",

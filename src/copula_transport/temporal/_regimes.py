@@ -18,6 +18,7 @@ from ..prepare._dead_quotes import fresh_moves
 from ..prepare._recipe import Prepared, prepare
 from ..prepare._timeline import one_series
 from ..prepare._usable import faults
+from ._activities import find_activities
 from ._change_points import ChangePoints, find_changes
 from ._local_copulas import mean_correlation
 
@@ -43,9 +44,9 @@ class Regimes:
         By regime: its ``share`` of the rows, its ``spells``, its mean ``correlation`` and the
         start of its most ``typical`` window.
     changes : ChangePoints
-        The change points of the same series.
-    model : CopulaClustering
-        Fitted on windows that share no row.
+        The change points of the same series; for activities, their boundaries.
+    model : CopulaClustering or None
+        Fitted on windows that share no row. None for activities, which are not clusters of windows.
     time : pandas.Index
         The time of every row.
     window, step : int or str
@@ -64,7 +65,7 @@ class Regimes:
     periods: pd.DataFrame
     table: pd.DataFrame
     changes: ChangePoints
-    model: CopulaClustering
+    model: CopulaClustering | None
     time: pd.Index
     window: int | str
     step: int | str
@@ -74,13 +75,24 @@ class Regimes:
     @property
     def n_regimes(self) -> int:
         """The number of regimes."""
-        return self.model.n_clusters_
+        return len(self.table) if self.model is None else self.model.n_clusters_
+
+    @property
+    def labels(self) -> pd.Series:
+        """The regime of every row, by its time; -1 where there is none."""
+        labels = np.full(len(self.time), -1)
+        lows = self.time.get_indexer(self.periods["start"])
+        for low, spell in zip(lows, self.periods.itertuples(), strict=True):
+            labels[low : low + spell.n_rows] = spell.regime
+        return pd.Series(labels, self.time, name="regime")
 
     @property
     def headline(self) -> str:
         """The finding in one line."""
         length = f"{self.window} rows" if str(self.window).isdecimal() else self.window
         count = "One regime" if self.n_regimes == 1 else f"{self.n_regimes} regimes"
+        if self.model is None:
+            return f"{count} in {len(self.periods)} spell{'s' * (len(self.periods) > 1)}"
         return f"{count} in {len(self.windows)} windows of {length}"
 
     def summary(self, most: int = 12) -> str:
@@ -124,6 +136,9 @@ def regimes(
     share rows are alike for that reason alone, so the clusters come from windows that share
     none, and the others join their nearest.
 
+    With ``amplitude=True`` it finds activities instead: the recording is ranked as a whole, cut
+    wherever its level, scale or dependence changes, and the pieces are grouped.
+
     Parameters
     ----------
     X : one series, or series that share a time axis
@@ -134,7 +149,11 @@ def regimes(
         "auto" gives one regime unless the windows form clear clusters or the dependence changes.
     views : str or sequence of str, optional
         As in `distance_matrix`; by default ``"pairs"``, or ``"lags"`` for a lone channel.
-    amplitude, bins, n_jobs
+    amplitude : bool
+        Find activities. ``window`` is then the shortest spell to seek, by default twice the root
+        of the rows. Given ``views`` or ``step`` as well, windows are clustered with the amplitude
+        views added.
+    bins, n_jobs
         As in `CopulaClustering`.
     transform, alpha, block
         As in `change_points`.
@@ -148,6 +167,8 @@ def regimes(
     [0, 1, 0, 1, 0]
     """
     prepared = prepare(one_series(X), transform, by="intra")
+    if amplitude and views is None and step is None:
+        return _activities(prepared, window, n_regimes)
     moves = fresh_moves(prepared.moves)
     changes = find_changes(moves, alpha, block)
     window = _BLOCKS_PER_WINDOW * changes.block if window is None else window
@@ -199,21 +220,32 @@ def regimes(
         }
     )
     periods = _periods(time, lows, highs, windows["regime"].to_numpy())
-    spells = periods.groupby("regime")["n_rows"]
-    table = pd.DataFrame(
-        {
-            "share": spells.sum() / periods["n_rows"].sum(),
-            "spells": spells.size(),
-            "correlation": windows.groupby("regime")["correlation"].mean(),
-            "typical": pd.Series(
-                time[_rows(apart, time)[0][[*map(apart.position, model.medoids_)]]]
-            ),
-        }
-    ).dropna(subset="share")
+    typical = pd.Series(time[_rows(apart, time)[0][[*map(apart.position, model.medoids_)]]])
+    table = _table(periods, windows, typical)
     settings = (window, step or window, prepared.recipe.transform)
     return Regimes(
         windows, periods, table, changes, model, time, *settings, (*model.notes_, *notes)
     )
+
+
+def _activities(prepared: Prepared, window: int | str | None, n_regimes: int | str) -> Regimes:
+    time, found = prepared.moves.time(0), find_activities(prepared.moves, window, n_regimes)
+    periods = _spells(time, found.lows, found.highs, found.states)
+    table, window = _table(periods, found.windows, found.typical), window or found.window
+    settings = (window, window, prepared.recipe.transform, found.changes.notes)
+    return Regimes(found.windows, periods, table, found.changes, None, time, *settings)
+
+
+def _table(periods: pd.DataFrame, windows: pd.DataFrame, typical: pd.Series) -> pd.DataFrame:
+    spells = periods.groupby("regime")
+    return pd.DataFrame(
+        {
+            "share": spells["n_rows"].sum() / periods["n_rows"].sum(),
+            "spells": spells.size(),
+            "correlation": windows.groupby("regime")["correlation"].mean(),
+            "typical": typical.combine_first(spells["start"].first()),
+        }
+    ).dropna(subset="share")
 
 
 def _rows(cut: Panel, time: pd.Index) -> tuple[Array, Array]:
@@ -280,12 +312,10 @@ def _periods(time: pd.Index, lows: Array, highs: Array, labels: Array) -> pd.Dat
     starts, stops = np.maximum(lows, np.append(0, between)), np.append(between, highs[-1])
     stops = np.where(np.append(lows[1:] >= highs[:-1], True), highs, stops)
     opens = np.append(True, (labels[1:] != labels[:-1]) | (starts[1:] > stops[:-1]))
-    starts, stops = starts[opens], stops[np.roll(opens, -1)]
+    return _spells(time, starts[opens], stops[np.roll(opens, -1)], labels[opens])
+
+
+def _spells(time: pd.Index, starts: Array, stops: Array, labels: Array) -> pd.DataFrame:
     return pd.DataFrame(
-        {
-            "start": time[starts],
-            "end": time[stops - 1],
-            "regime": labels[opens],
-            "n_rows": stops - starts,
-        }
+        {"start": time[starts], "end": time[stops - 1], "regime": labels, "n_rows": stops - starts}
     )
