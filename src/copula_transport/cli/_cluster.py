@@ -20,7 +20,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ._input import add_input_options, load_panel
-from ._options import add_run_options, count_or_auto, emit, job
+from ._options import TRANSFORM, add_run_options, count_or_auto, emit, job, names
 
 if TYPE_CHECKING:
     from ..cluster._estimator import CopulaClustering
@@ -45,15 +45,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N|auto",
         help="number of clusters (default: auto, which gives one if there is no clear structure)",
     )
-    add(
-        "--transform",
-        choices=["auto", "none", "diff", "log"],
-        default="auto",
-        help="take differences or log changes first (default: auto, if they look like levels)",
-    )
+    add("--transform", **TRANSFORM)
     add(
         "--views",
-        type=lambda text: [name.strip() for name in text.split(",")],
+        type=names,
         metavar="A,B",
         help="for intra, what to compare: pairs, slopes, moves, turns, momentum, timing, shape and "
         "pace (together: default), lags, time, joint (the paper's), gaussian, margins",
@@ -75,6 +70,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="auto",
         metavar="NAME",
         help="auto (the default), spectral, ward, average, complete, single, kmedoids or kmeans",
+    )
+    add(
+        "--align",
+        action="store_true",
+        help="for intra, remove what is particular to each subject (see --groups), to find the "
+        "states that they share",
     )
     add("--remove-market", action="store_true", help="for inter, remove the common factor first")
     add("--unsigned", action="store_true", help="for inter, put opposite movers together")
@@ -124,6 +125,7 @@ def _model(args: Namespace) -> "CopulaClustering":
         transform=args.transform,
         method=args.method,
         algorithm=args.algorithm,
+        align=args.align,
         remove_market=args.remove_market,
         signed=not args.unsigned,
         n_jobs=args.jobs,

@@ -10,6 +10,17 @@ from typing import Any
 
 from .._errors import InputError, printable, require
 
+TRANSFORM: dict[str, Any] = {
+    "choices": ["auto", "none", "diff", "log"],
+    "default": "auto",
+    "help": "take differences or log changes first (default: auto, if they look like levels)",
+}
+
+
+def names(text: str) -> list[str]:
+    """Parse names between commas."""
+    return [name.strip() for name in text.split(",")]
+
 
 def _jobs(text: str) -> int:
     if not text.removeprefix("-").isdecimal() or not int(text):

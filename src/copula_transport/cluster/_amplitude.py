@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from ..copulas._views import AMPLITUDE_VIEWS
+from ..copulas._views import POOLED_VIEWS
 from ..data._notes import Note
 from ..intra._metric import fit_metric
 from ._intra_space import IntraSpace
@@ -19,7 +19,7 @@ def amplitude_notes(space: Space, solution: Solution, n_jobs: int | None) -> lis
     if not isinstance(space, IntraSpace) or space.moves is None or len(space) < 4:
         return []
     plan, automatic = space.metric.plan, solution.evidence is not None
-    if set(plan.views) & {"margins", *AMPLITUDE_VIEWS}:
+    if set(plan.views) & {"margins", *POOLED_VIEWS}:
         return []
     k = "auto" if automatic else int(solution.labels.max()) + 1
     most = max(_MOST_SERIES, int(solution.labels.max()) + 1)

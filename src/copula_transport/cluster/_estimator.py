@@ -25,6 +25,7 @@ from ..parallel._task import one_blas_thread
 from ..prepare._recipe import Prepared
 from ._agreement import agreement, known_labels
 from ._algorithms import LINKAGES, medoids, silhouettes, tree
+from ._aligned_space import AlignedSpace
 from ._amplitude import amplitude_notes
 from ._explain import Explanation, explain
 from ._findings import findings
@@ -35,6 +36,7 @@ from ._settings import Settings
 from ._solution import solve, vote
 from ._stability import RUNS, Stability, affordable, stability
 from ._store import Fit, load_fit, save_fit
+from ._subjects import nearest_centres, subject_notes
 from ._summary import as_text, describe
 
 
@@ -58,6 +60,9 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
     amplitude : bool
         For intra: also compare level and scale, as far as the data bear them out. Use it when
         the sensors are calibrated alike.
+    align : bool
+        For intra: remove what is particular to each of the ``groups`` given to `fit`, to find the
+        states that subjects share. Amplitude then counts, relative to each subject's own.
     transform : {"auto", "none", "diff", "log"}
         See `take_changes`. "auto" turns prices and spreads into changes.
     algorithm : {"auto", "spectral", "ward", "average", "complete", "single", "kmedoids", "kmeans"}
@@ -106,6 +111,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         by: str = "auto",
         views: str | Sequence[str] | None = None,
         amplitude: bool = False,
+        align: bool = False,
         bins: int | None = None,
         transform: str | None = "auto",
         method: str = "auto",
@@ -119,6 +125,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         self.by = by
         self.views = views
         self.amplitude = amplitude
+        self.align = align
         self.bins = bins
         self.transform = transform
         self.method = method
@@ -146,9 +153,12 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
             bundle["text/html"] = f"<pre>{escape(str(self))}</pre>{bundle.get('text/html', '')}"
         return bundle
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Cluster a collection of series (see `as_panel`). ``y`` is ignored."""
-        panel = as_recordings(X) if self.by == "intra" else as_panel(X)
+    def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Self:
+        """Cluster a collection of series, from subjects ``groups`` (see `as_panel`).
+
+        ``y`` is ignored.
+        """
+        panel = as_panel(as_recordings(X) if self.by == "intra" else X, groups=groups)
         return self.fit_prepared(Settings(**self.get_params()).prepare(panel))
 
     def fit_prepared(self, series: Prepared) -> Self:
@@ -156,8 +166,14 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         panel = series.panel
         with one_blas_thread():
             space = Settings(**self.get_params()).space(series)
-            solution = solve(space, self.n_clusters, self.algorithm, self.n_jobs)
-            notes = (*panel.notes, *findings(solution, panel.names, space))
+            shared = isinstance(space, AlignedSpace) and space.n_states > 1 and space.n_states
+            solution = solve(space, shared or self.n_clusters, self.algorithm, self.n_jobs)
+            notes = (
+                *panel.notes,
+                *(note for note in space.recipe.notes if note not in panel.notes),
+                *findings(solution, panel.names, space),
+                *subject_notes(solution.labels, panel.groups, self.align),
+            )
             return self._adopt(Fit(panel.names, notes, space, solution), panel)
 
     def _adopt(self, fit: Fit, panel: Panel | None) -> Self:
@@ -192,18 +208,19 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         )
         return self
 
-    def predict(self, X: Any) -> Array:
+    def predict(self, X: Any, *, groups: Any = None) -> Array:
         """The cluster of each new series, by a vote of its nearest fitted ones."""
-        return self.assign(X)["cluster"].to_numpy(copy=True)
+        return self.assign(X, groups=groups)["cluster"].to_numpy(copy=True)
 
-    def assign(self, X: Any) -> pd.DataFrame:
+    def assign(self, X: Any, *, groups: Any = None) -> pd.DataFrame:
         """For each new series: its ``cluster``, ``silhouette``, ``nearest`` and ``distance``.
 
         ``recipe_`` is replayed first, so a model that was fitted on windows has a row for each
-        window of a longer series. ``attrs["notes"]`` says what was done.
+        window of a longer series. ``attrs["notes"]`` says what was done. With ``align``, each of
+        the ``groups`` is aligned from the series given here, so pass all of a subject's together.
         """
         check_is_fitted(self)
-        return self.assign_shaped(self.recipe_.shaped(X))
+        return self.assign_shaped(self.recipe_.shaped(as_panel(X, groups=groups)))
 
     def assign_shaped(self, panel: Panel) -> pd.DataFrame:
         # Not documented for users, as above.
@@ -215,6 +232,9 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         )
         for _, block in distance_blocks(new, np.arange(len(new)), reference, self.n_jobs):
             labels, neighbours, gaps = vote(block, known)
+            if isinstance(reference, AlignedSpace):
+                central = nearest_centres(block, known, self._solution.distances)
+                labels = np.where(gaps[:, 0] > 0, central, labels)
             columns = {
                 "cluster": labels,
                 "silhouette": silhouettes(block, known, labels),
@@ -297,7 +317,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         """How well each cluster and series survives block resampling, halves and dropped series.
 
         Each run keeps the fitted k, weights and algorithm. All runs together cost about as much
-        as ``n_resamples`` fits.
+        as ``n_resamples`` fits. If the series have three or more groups, whole groups are dropped.
 
         Parameters
         ----------
@@ -305,19 +325,22 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
             The runs of resampling, and of dropping.
         rng : int or numpy.random.Generator
         """
-        names, count = (
-            self._series("test its stability").names,
+        panel, count = (
+            self._series("test its stability"),
             check_count("n_resamples", n_resamples),
         )
         with one_blas_thread():
-            return stability(self._space, self._solution, names, count, rng, self.n_jobs)
+            return stability(self._space, self._solution, panel, count, rng, self.n_jobs)
 
     def quick_stability(self) -> Stability:
         # Not documented for users: what a command tests unasked, on a sample if need be.
-        names = self._series("test its stability").names
-        sample, count = affordable(self._space, self._solution)
+        panel = self._series("test its stability")
+        # A subject is aligned from its own series, so a sample must keep them together.
+        sample, count = affordable(
+            self._space, self._solution, panel.groups if self.align else None
+        )
         with one_blas_thread():
-            return stability(self._space, sample, names, count, 0, self.n_jobs)
+            return stability(self._space, sample, panel, count, 0, self.n_jobs)
 
     def explain(self, *, top: int = 3) -> Explanation:
         """Each cluster's medoid, and the ``top`` copulas that set it apart, with their centres."""
@@ -337,7 +360,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         if labels is None:
             labels = self._series("be compared with correlation").labels
-            labels = labels if labels is not None and labels.count() > 1 else None
+            labels = labels if labels is not None and labels.nunique() > 1 else None
         known = None if labels is None else known_labels(labels, self.names_)
         return agreement(self._space if self._panel else None, self._solution, known)
 

@@ -11,7 +11,16 @@ from ._outliers import SAME, are_outliers
 from ._solution import Solution
 from ._space import Space
 
-FINDINGS = ("merged", "no_structure", "outliers", "landmarks", "copies", "split_copies", "ties")
+FINDINGS = (
+    "merged",
+    "no_structure",
+    "outliers",
+    "landmarks",
+    "copies",
+    "split_copies",
+    "ties",
+    "subjects",
+)
 _MOSTLY_EXPLAINED = 0.7
 _SERIES_CHECKED = 64
 

@@ -7,7 +7,7 @@ import numpy as np
 from .._types import Array
 from ..copulas._amplitude import KNOTS
 from ..copulas._empirical import check_bins
-from ..copulas._views import AMPLITUDE_VIEWS, VIEWS
+from ..copulas._views import POOLED_VIEWS, VIEWS
 from ..data._artefacts import Rejection
 from ..data._epochs import Epochs
 from ..data._filters import Band, Envelope
@@ -24,6 +24,8 @@ from ..intra._views import Plan
 from ..intra._weights import Weights
 from ..prepare._changes import KINDS
 from ..prepare._recipe import Prepared, Recipe
+from ._aligned_space import AlignedSpace
+from ._alignment import Alignment
 from ._inter_space import InterSpace
 from ._intra_space import IntraSpace
 from ._solution import Solution
@@ -42,6 +44,7 @@ _KEYS: dict[type, dict[str, str]] = {
     Orientation: {"names": "names", "sensors": "sensors", "gravity": "gravity"},
     Epochs: {"start": "start", "end": "end", "events": "events"},
     Rejection: {"limit": "limit"},
+    Alignment: {"centres": "centres", "shares": "shares", "prior": "prior"},
     Note: {"code": "code", "text": "text", "series": "series"},
     Plan: {
         "views": "views",
@@ -204,14 +207,21 @@ def _intra_record(space: Any) -> Record:
     """An intra model holds no raw values."""
     plan, weights = _record(space.metric.plan), _record(space.metric.weights)
     metric = {"plan": plan, "weights": weights, "method": space.metric.method}
-    return {"metric": metric, "features": _record(space.features)}
+    aligned = {"alignment": _record(space.alignment)} if isinstance(space, AlignedSpace) else {}
+    return {"metric": metric, "features": _record(space.features), **aligned}
 
 
 def _intra(record: Record, recipe: Recipe) -> Space:
     own, features = record["metric"], _built(Features, record["features"])
     metric = Metric(_built(Plan, own["plan"]), _built(Weights, own["weights"]), own["method"])
     _check_intra(metric, features, len(recipe.channels))
-    return IntraSpace(recipe, metric, features)
+    if "alignment" not in record:
+        return IntraSpace(recipe, metric, features)
+    alignment = _built(Alignment, record["alignment"])
+    shape = len(alignment.shares), sum(part[0].size for part in features.parts.values())
+    _expect(alignment.centres.shape == shape and _finite(alignment.centres), "the alignment")
+    _expect(min(alignment.shares.min(), alignment.prior) > 0, "a state's share")
+    return AlignedSpace(recipe, metric, features, alignment=alignment)
 
 
 _SPACES = {"inter": (_inter_record, _inter), "intra": (_intra_record, _intra)}
@@ -235,7 +245,7 @@ def _check_intra(metric: Metric, features: Features, n_channels: int) -> None:
         _expect(len(gains) == n_copulas and _finite(np.array(weights)), f"a weight of {view!r}")
         if (axes := metric.weights.stretches.get(view)) is not None:
             _expect(axes.shape[1:] == (part[0].size,) and _finite(axes), f"an axis of {view!r}")
-    if set(plan.views) & set(AMPLITUDE_VIEWS):
+    if set(plan.views) & set(POOLED_VIEWS):
         knots = np.asarray(plan.knots, float)
         _expect(knots.shape == (n_channels, KNOTS) and _finite(knots), "the pooled scale")
 

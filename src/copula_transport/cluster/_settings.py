@@ -9,6 +9,7 @@ from ..data._panel import Panel
 from ..intra._metric import fit_metric
 from ..prepare._recipe import Prepared, prepare
 from ._algorithms import ALGORITHMS
+from ._aligned_space import aligned_space
 from ._inter_space import InterSpace
 from ._intra_space import IntraSpace
 from ._space import Space
@@ -22,6 +23,7 @@ class Settings:
     by: str
     views: Any
     amplitude: bool
+    align: bool
     bins: int | None
     transform: str | None
     method: str
@@ -37,12 +39,17 @@ class Settings:
         check_choice("algorithm", self.algorithm, ALGORITHMS)
         if by == "auto":
             table = len(panel.channels) == 1 and panel.shared_time and self.views is None
-            by = "inter" if (table and not self.amplitude) or self.remove_market else "intra"
+            by = (
+                "inter"
+                if (table and not (self.amplitude or self.align)) or self.remove_market
+                else "intra"
+            )
         misplaced = {
             "intra": {"remove_market": self.remove_market, "signed": not self.signed},
             "inter": {
                 "views": self.views is not None,
                 "amplitude": self.amplitude,
+                "align": self.align,
                 "weights": self.weights != "learn",
                 "method": self.method not in ("auto", "exact"),
                 "algorithm": self.algorithm == "kmeans",
@@ -54,6 +61,11 @@ class Settings:
                     f"{option}={getattr(self, option)!r} does not apply to {by}-dependence. "
                     "Leave it out, or change 'by'."
                 )
+        if self.align and (self.method not in ("auto", "embedding") or self.algorithm == "kmeans"):
+            raise InputError(
+                "align=True moves embedded copulas, which have no exact distance or barycentre. "
+                "Leave out method and algorithm='kmeans'."
+            )
         return by
 
     def prepare(self, panel: Panel, least: int | None = None, strict: bool = True) -> Prepared:
@@ -75,5 +87,7 @@ class Settings:
             return InterSpace(series, check_bins(self.bins), self.signed)
         names = ("views", "amplitude", "bins", "method", "weights")
         options = {name: getattr(self, name) for name in names}
+        if self.align:
+            return aligned_space(series, self.n_clusters, self.n_jobs, options)
         moves = replace(series.moves, labels=None, origins=None)
         return IntraSpace(series.recipe, *fit_metric(moves, n_jobs=self.n_jobs, **options), moves)

@@ -13,6 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 from .._types import Array, Floats
 from ..data._names import name_index
 from ..data._notes import Note
+from ..data._panel import Panel
 from ..parallel._progress import progress_bar
 from ._algorithms import canonical_order
 from ._layout import spread_sample
@@ -25,6 +26,7 @@ TESTS = ("resampling", "halves", "dropping")
 STABLE, UNSTABLE = 0.85, 0.7
 _LASTING, _SHUFFLES = 0.5, 199
 _DROPPED_SHARE = 0.2
+_FEWEST_GROUPS = 3
 _UNSCORED = -1
 RUNS, _FEWEST_RUNS, _SECONDS = 20, 5, 5
 # Series for each cluster, on average.
@@ -102,7 +104,7 @@ class Stability:
 def stability(
     space: Space,
     solution: Solution,
-    names: Sequence[Hashable],
+    panel: Panel,
     n_resamples: int,
     rng: Any,
     n_jobs: int | None,
@@ -111,12 +113,15 @@ def stability(
     landmarks = solution.landmarks
     labels, k = solution.labels[landmarks], int(solution.labels.max()) + 1
     runs: dict[str, list[Array]] = {test: [] for test in TESTS}
-    notes = []
+    notes, by_group = [], []
     if k == 1:
         runs = {test: [labels, labels] for test in TESTS}
         notes.append("A single cluster cannot change, so these figures say nothing.")
     else:
-        core = space.take(landmarks), solution
+        groups = None if panel.groups is None else panel.groups.to_numpy()[landmarks]
+        groups = groups if groups is not None and len(set(groups)) >= _FEWEST_GROUPS else None
+        by_group = [] if groups is None else [Note("groups", "Stability drops whole subjects.")]
+        core = space.take(landmarks), solution, groups
         with progress_bar("Stability", 2 * n_resamples + 2) as advance:
             for test, found in _runs(*core, n_resamples, np.random.default_rng(rng), n_jobs):
                 runs[test].append(found)
@@ -129,16 +134,21 @@ def stability(
     )
     return Stability(
         pd.DataFrame(clusters).rename_axis("cluster"),
-        _by_name(pd.DataFrame(series), landmarks, names),
+        _by_name(pd.DataFrame(series), landmarks, panel.names),
         {test: float(ari.iloc[0]) for test, ari in overall.items()},
         _ari(*runs["halves"]),
         _chance(*runs["halves"]),
-        tuple(Note("untested", text) for text in notes),
+        (*(Note("untested", text) for text in notes), *by_group),
     )
 
 
-def affordable(space: Space, solution: Solution) -> tuple[Solution, int]:
-    """Enough landmarks and runs for a test of a few seconds, by a rule on the size alone."""
+def affordable(
+    space: Space, solution: Solution, groups: pd.Series | None = None
+) -> tuple[Solution, int]:
+    """Enough landmarks and runs for a test of a few seconds, by a rule on the size alone.
+
+    Given ``groups``, the sample is of whole ones, if a few of them hold every cluster.
+    """
     order = canonical_order(solution.distances)
     labels, size = solution.labels[solution.landmarks[order]], len(order)
     while True:
@@ -148,6 +158,11 @@ def affordable(space: Space, solution: Solution) -> tuple[Solution, int]:
         size = int(0.9 * size)
         if seconds <= _SECONDS / _FEWEST_RUNS or size < _LEAST_SAMPLED * (labels.max() + 1):
             break
+    if groups is not None:
+        codes = pd.factorize(groups.to_numpy()[solution.landmarks[order]])[0]
+        count = np.bincount(codes).cumsum().searchsorted(len(kept), "right")
+        if count >= _FEWEST_GROUPS and len(set(labels[codes < count])) == labels.max() + 1:
+            kept = np.sort(order[codes < count])
     distances = solution.distances[np.ix_(kept, kept)]
     sample = replace(solution, landmarks=solution.landmarks[kept], distances=distances)
     return sample, int(np.clip(_SECONDS / seconds, _FEWEST_RUNS, RUNS))
@@ -156,6 +171,7 @@ def affordable(space: Space, solution: Solution) -> tuple[Solution, int]:
 def _runs(
     space: Space,
     solution: Solution,
+    groups: Array | None,
     n_resamples: int,
     rng: np.random.Generator,
     n_jobs: int | None,
@@ -182,7 +198,10 @@ def _runs(
     for _ in range(n_resamples):
         rows = partial(random_blocks, int(rng.integers(2**63)))
         yield "resampling", clustered(*on_rows(rows, False))
-        kept = _survivors(labels, rng.permutation(order))
+        if groups is None:
+            kept = _survivors(labels, rng.permutation(order))
+        else:
+            kept = _surviving_groups(groups, order, rng)
         yield "dropping", clustered(kept, space.take(kept), solution.distances[np.ix_(kept, kept)])
 
 
@@ -191,6 +210,13 @@ def _survivors(labels: Array, shuffled: Array) -> Array:
     firsts = np.unique(labels[shuffled], return_index=True)[1]
     dropped = np.delete(shuffled, firsts)[::-1][: max(round(_DROPPED_SHARE * len(labels)), 1)]
     return np.setdiff1d(shuffled, dropped)
+
+
+def _surviving_groups(groups: Array, order: Array, rng: np.random.Generator) -> Array:
+    """The series of all but a fifth of the groups, as a subject's series vouch for each other."""
+    codes, names = pd.factorize(groups[order])
+    dropped = rng.permutation(len(names))[: max(round(_DROPPED_SHARE * len(names)), 1)]
+    return np.sort(order[~np.isin(codes, dropped)])
 
 
 def _compare(labels: Array, found: Array, k: int) -> tuple[Floats, Floats, list[float]]:

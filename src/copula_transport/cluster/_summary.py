@@ -43,7 +43,8 @@ def describe(model: Any) -> dict[str, Any]:
         "weights": model.weights_,
         "silhouette": members["silhouette"].mean(),
         "clusters": clusters,
-        "levels": model.levels().columns.tolist(),
+        # Once aligned, finer levels tend to be single subjects.
+        "levels": [model.n_clusters_] if model.align else model.levels().columns.tolist(),
         "outliers": model.outliers_,
         "notes": (*model.notes_, *model.advice()),
         "warnings": (*_loose(clusters), *findings, *model.advice()),

@@ -4,7 +4,7 @@ Pooled ranks ignore the units, and any increasing map that all series share, but
 gain. Each view is scaled so that its distances are of the size of a copula's.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import ndtri
@@ -19,6 +19,7 @@ KNOTS, _VALUES_POOLED, _FEWEST_POOLED = 4_096, 2**17, 16
 _WAVES = 4
 # About the step between two knots, in normal scores: a smaller spread cannot be measured.
 _RESOLUTION = 1e-3
+_SHRINKAGE = 0.01
 # A value's place is twice the knots below it, plus those that it equals.
 _RANKS = (np.arange(2 * KNOTS + 1) + 1) / (2 * KNOTS + 2)
 _SCORES = exactly(ndtri(_RANKS))
@@ -59,30 +60,54 @@ def course_vectors(batch: Batch) -> Floats:
 
 def power_vectors(batch: Batch, lags: Sequence[int]) -> Floats:
     """``(series, lags * channels, 1)``: the log mean size of the Haar details at each scale."""
+    each = (summable(np.abs(details), batch) for details in _haar_details(batch, lags))
+    sizes = [np.nansum(own, axis=2, keepdims=True) / n_rows for own, n_rows in each]
+    return np.log(np.hstack(sizes) + _RESOLUTION) / 8
+
+
+def rhythm_vectors(batch: Batch, lags: Sequence[int]) -> Floats:
+    """``(series, lags * channels, channels)``: the log covariance of the details at each scale.
+
+    On this scale a subject's own mixing of the sources is nearly a constant, and can be removed.
+    """
+    logs = []
+    for details in _haar_details(batch, lags):
+        covariances = _covariances(details, batch)
+        # A common reference leaves an axis with no variance, whose logarithm would be all noise.
+        floor = _SHRINKAGE * covariances.diagonal(axis1=1, axis2=2).mean(axis=1, keepdims=True)
+        logs.append(_logarithm(covariances, floor + _RESOLUTION**2))
+    return np.hstack(logs)
+
+
+def _haar_details(batch: Batch, lags: Sequence[int]) -> Iterator[Floats]:
+    """At each scale, the change in the pooled scores' mean from one stretch to the next."""
     scores = _looked_up(_SCORES, batch)
     sums, counts = (
         np.pad(part, ((0, 0), (0, 0), (1, 0))).cumsum(axis=2)
         for part in (np.nan_to_num(scores), (~np.isnan(scores)).astype(float))
     )
     inside = np.arange(scores.shape[2]) < batch.lengths[:, None, None]
-    sizes = []
     for lag in lags:
         h = min(lag, reach(batch.lengths.min()))
         with np.errstate(invalid="ignore"):  # A stretch with no values has no mean.
             means = (sums[..., h:] - sums[..., :-h]) / (counts[..., h:] - counts[..., :-h])
-        details = np.where(inside[..., 2 * h - 1 :], means[..., h:] - means[..., :-h], np.nan)
-        details, n_rows = summable(np.abs(details), batch)
-        sizes.append(np.nansum(details, axis=2, keepdims=True) / n_rows)
-    return np.log(np.hstack(sizes) + _RESOLUTION) / 8
+        yield np.where(inside[..., 2 * h - 1 :], means[..., h:] - means[..., :-h], np.nan)
 
 
 def covariance_vectors(batch: Batch) -> Floats:
     """``(series, channels, channels)``: the logarithm of the pooled scores' covariance matrix."""
-    scores, counts = summable(_looked_up(_SCORES, batch), batch)
+    return _logarithm(_covariances(_looked_up(_SCORES, batch), batch), _RESOLUTION)
+
+
+def _covariances(values: Floats, batch: Batch) -> Floats:
+    scores, counts = summable(values, batch)
     centred = np.nan_to_num(scores - exactly(np.nansum(scores, axis=2, keepdims=True) / counts))
-    covariances = centred @ centred.swapaxes(1, 2) / np.sqrt(counts * counts.swapaxes(1, 2))
+    return centred @ centred.swapaxes(1, 2) / np.sqrt(counts * counts.swapaxes(1, 2))
+
+
+def _logarithm(covariances: Floats, floor: Floats | float) -> Floats:
     values, vectors = np.linalg.eigh(covariances)
-    logs = np.log(np.maximum(values, 0) + _RESOLUTION)
+    logs = np.log(np.maximum(values, 0) + floor)
     return (vectors * logs[:, None]) @ vectors.swapaxes(1, 2) / 16
 
 

@@ -1,5 +1,6 @@
 """Views: the families of copulas that are taken from one series."""
 
+import re
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 from .._errors import titled
 from .._types import Array, Floats
 from ..data._ranks import kept_rows
+from ..data._times import show_rows
 from ._batch import Batch
 from ._counting import block_copulas, block_terms
 
@@ -16,13 +18,16 @@ DEFAULT_VIEWS = ("pairs", "slopes", "moves", "turns", "momentum", "timing", "sha
 AMPLITUDE_VIEWS = ("levels", "course", "power", "covariance")
 # The views that are families of two-dimensional copulas.
 COPULA_VIEWS = ("pairs", "slopes", "moves", "turns", "momentum", "timing", "lags", "time")
-VIEWS = (*DEFAULT_VIEWS, *AMPLITUDE_VIEWS, "lags", "time", "joint", "gaussian", "margins")
+# The views that rank against the whole collection.
+POOLED_VIEWS = (*AMPLITUDE_VIEWS, "rhythms")
+VIEWS = (*DEFAULT_VIEWS, *POOLED_VIEWS, "lags", "time", "joint", "gaussian", "margins")
 MAX_CHANNEL_PAIRS = 8_192
 # "moves" has a copula for each lag, so with many channels it pairs each with the next few only.
 _ALL_MOVES, _NEAR_CHANNELS = 8, 3
 
 # A variable is the time index, a channel's rank, or its change in rank over so many rows.
 _TIME, _RANK = -1, 0
+_ROWS = re.compile(r"(\d+)-row|(?<=lag )(\d+)")
 
 
 class Block(NamedTuple):
@@ -73,12 +78,20 @@ def blocks(view: str, n_channels: int, lags: Sequence[int]) -> list[Block]:
     raise KeyError(view)
 
 
-def copula_names(view_blocks: Sequence[Block], channels: Sequence[Hashable]) -> list[str]:
+def copula_names(
+    view_blocks: Sequence[Block], channels: Sequence[Hashable], rate: float | None = None
+) -> list[str]:
     """What each copula of a view is, in words."""
     names = [titled("channel", name) for name in channels]
-    return [
-        block.label.format(a=names[a], b=names[b]) for block in view_blocks for a, b in block.pairs
-    ]
+    labels = [(in_time(block.label, rate), block.pairs) for block in view_blocks]
+    return [label.format(a=names[a], b=names[b]) for label, pairs in labels for a, b in pairs]
+
+
+def in_time(label: str, rate: float | None) -> str:
+    """A label with its numbers of rows as times, if there is a sampling rate."""
+    return (
+        _ROWS.sub(lambda rows: show_rows(int(rows[1] or rows[2]), rate), label) if rate else label
+    )
 
 
 def copulas_of(block: Block, batch: Batch, bins: int) -> tuple[Floats, Array]:

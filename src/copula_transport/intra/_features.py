@@ -13,7 +13,7 @@ from ..copulas._batch import Batch, padded, similar_lengths, trimmed
 from ..copulas._empirical import check_bins
 from ..copulas._gaussian import GAUSSIAN_METRICS
 from ..copulas._margins import pooled_scale
-from ..copulas._views import AMPLITUDE_VIEWS, DEFAULT_VIEWS, VIEWS, choose_lags
+from ..copulas._views import AMPLITUDE_VIEWS, DEFAULT_VIEWS, POOLED_VIEWS, VIEWS, choose_lags
 from ..data._panel import Panel
 from ..parallel._tiles import run_tasks
 from ..transport._embedding import FREQUENCIES
@@ -69,7 +69,8 @@ def make_plan(
         check_bins(bins),
         choose_lags(np.array([one.shape[1] for one in series])),
         margin_scale=pooled_scale(series) if "margins" in usable else None,
-        knots=pooled_knots(series) if set(usable) & set(AMPLITUDE_VIEWS) else None,
+        knots=pooled_knots(series) if set(usable) & set(POOLED_VIEWS) else None,
+        rate=panel.rate,
         **options,
     )
     check_choice("gaussian_metric", plan.gaussian_metric, GAUSSIAN_METRICS)

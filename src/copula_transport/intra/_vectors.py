@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 
 from .._types import Floats
-from ..copulas._amplitude import course_vectors, covariance_vectors, level_vectors, power_vectors
+from ..copulas._amplitude import (
+    course_vectors,
+    covariance_vectors,
+    level_vectors,
+    power_vectors,
+    rhythm_vectors,
+)
 from ..copulas._batch import Batch
 from ..copulas._margins import margin_vectors
 from ..copulas._profiles import pace_vectors, shape_vectors
@@ -15,13 +21,20 @@ _PLAIN = {
     "course": (course_vectors, "the course of {}"),
     "covariance": (covariance_vectors, "the covariances of {}"),
 }
-VECTOR_VIEWS = (*_PLAIN, "power", "margins")
+VECTOR_VIEWS = (*_PLAIN, "power", "rhythms", "margins")
+
+
+def rhythm_lags(lags: Sequence[int]) -> Sequence[int]:
+    """All but the three longest, whose few independent details give no covariance."""
+    return lags[: max(len(lags) - 3, 1)]
 
 
 def part_labels(view: str, lags: Sequence[int]) -> list[str]:
     """In words, each part that the view has for a channel, whose name goes in the braces."""
     if view == "power":
         return [f"the size of the {lag}-row changes in {{}}" for lag in lags]
+    if view == "rhythms":
+        return [f"the covariances of the {lag}-row changes in {{}}" for lag in rhythm_lags(lags)]
     return ["the values of {}", "the spread of {}"] if view == "margins" else [_PLAIN[view][1]]
 
 
@@ -30,4 +43,6 @@ def vectors_of(view: str, batch: Batch, lags: Sequence[int], scale: Floats | Non
     if view == "margins":
         assert scale is not None
         return margin_vectors(batch.kept_values(), scale)
+    if view == "rhythms":
+        return rhythm_vectors(batch, rhythm_lags(lags))
     return power_vectors(batch, lags) if view == "power" else _PLAIN[view][0](batch)

@@ -10,7 +10,7 @@ from .._types import Array, Floats
 from ..copulas._batch import Batch, padded
 from ..copulas._counting import joint_mass
 from ..copulas._gaussian import gaussian_distances, gaussian_vectors, score_correlation
-from ..copulas._views import Block, blocks, copula_names, copulas_of, terms_of
+from ..copulas._views import Block, blocks, copula_names, copulas_of, in_time, terms_of
 from ..data._collection import MIN_ROWS
 from ..data._ranks import mid_ranks, rank_codes
 from ..transport._embedding import cosines, embed, pair_damping
@@ -35,6 +35,7 @@ class Plan:
     gaussian_metric: str = "bures"
     margin_scale: Floats | None = None
     knots: Floats | None = None
+    rate: float | None = None
 
     def view(self, name: str) -> "View":
         """The view called ``name``."""
@@ -109,7 +110,7 @@ class PairCopulas(View):
         return np.repeat(np.arange(len(sizes)), sizes)
 
     def names(self, channels: Sequence[Hashable]) -> list[str]:
-        return copula_names(self._blocks(), channels)
+        return copula_names(self._blocks(), channels, self.plan.rate)
 
     def described(self, batch: Batch) -> Array:
         return self._collect(batch, lambda block: copulas_of(block, batch, self.plan.bins))
@@ -197,7 +198,7 @@ class Vectors(View):
         return np.arange(len(part_labels(self.name, self.plan.lags))).repeat(self.plan.n_channels)
 
     def names(self, channels: Sequence[Hashable]) -> list[str]:
-        labels = part_labels(self.name, self.plan.lags)
+        labels = [in_time(each, self.plan.rate) for each in part_labels(self.name, self.plan.lags)]
         return [label.format(titled("channel", name)) for label in labels for name in channels]
 
     def seconds(self, rows: int) -> float:
