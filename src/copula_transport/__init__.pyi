@@ -19,6 +19,8 @@ from .data._notes import Note as Note
 from .data._panel import Panel as Panel
 from .data._schema import Schema as Schema
 from .data._simulate import simulate_cds as simulate_cds
+from .inference._difference import difference_test as difference_test
+from .inference._difference_result import DifferenceResult as DifferenceResult
 from .inference._lead_lag import LeadLagResult as LeadLagResult
 from .inference._lead_lag import lead_lag as lead_lag
 from .inference._pair_table import pair_table as pair_table

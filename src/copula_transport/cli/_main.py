@@ -20,7 +20,7 @@ from .._errors import InputError, SolverError, printable
 from ._interrupt import Interrupt
 
 PROGRAM = "copula-transport"
-COMMANDS = ("cluster", "assign", "pairs", "regimes", "inspect", "example")
+COMMANDS = ("cluster", "assign", "pairs", "difference", "regimes", "inspect", "example")
 FIRST_STEPS = f"""\
 first steps:
   {PROGRAM} example curves.csv              write simulated credit curves

@@ -96,6 +96,9 @@ def _readable(folder: Path, shown: Path, notes: Notes) -> list[File]:
     visible -= {p.with_suffix(s) for p in headers for s in (".eeg", ".vmrk", ".dat", ".fdt")}
     bids = {p for p in visible if _BIDS.fullmatch(p.name)}
     bids = {p for p in bids if not {"derivatives", "sourcedata"} & {*p.parts}} or bids
+    # These are read with their recording.
+    stems = [p.with_name(p.stem.rpartition("_")[0]) for p in bids]
+    visible -= {Path(f"{stem}_{kind}.tsv") for stem in stems for kind in ("events", "channels")}
     known = bids or {p for p in visible if _plain_name(p).suffix.lower() in (*FORMATS, ".zip")}
     if others := sorted(visible - known):
         reason = "not the recordings of this BIDS folder" if bids else "not a format that is read"
