@@ -43,32 +43,32 @@ def test_credit_curves_from_a_file(run):
 
 
 def test_eeg(run):
-    found = run("eeg.py")[1]["found"]
-    seconds = [time.total_seconds() for time in found.changes.times]
-    assert seconds == pytest.approx([30, 60, 90], abs=1)
-    assert (found.n_regimes, len(found.periods)) == (2, 4)
-    assert Path("eeg_regimes.png").stat().st_size
+    printed, variables = run("eeg.py")
+    assert "Adjusted Rand index with the conditions: 1.00" in printed
+    assert variables["difference"].pvalue < 0.05
+    assert Path("eeg_states.png").stat().st_size
 
 
-def test_eeg_from_a_file(run, rng):
+def test_eeg_from_files(run, rng):
     edfio = pytest.importorskip("edfio")
-    signals = [
-        edfio.EdfSignal(rng.normal(size=4000), 100, label=name) for name in ("C3", "C4", "Oz")
-    ]
-    edfio.Edf(signals).write("rest.edf")
-    assert "One regime" in run("eeg.py", "rest.edf")[0]
+    Path("study").mkdir()
+    for name in ("S1R1", "S1R2", "S2R1", "S2R2"):
+        signals = [edfio.EdfSignal(rng.normal(size=2000), 100, label=c) for c in ("C3", "C4", "Oz")]
+        edfio.Edf(signals).write(f"study/{name}.edf")
+    assert "No difference was found" in run("eeg.py", "study", r"S\d", r"R\d")[0]
 
 
 def test_gait(run):
     printed, _ = run("gait.py")
     assert "Clusters found: 3" in printed
     assert "Adjusted Rand index: 1.00" in printed
+    assert "3 regimes in 5 spells" in printed
+    assert Path("gait_activities.png").stat().st_size
 
 
 def test_gait_from_a_folder(run, rng):
     Path("trials").mkdir()
-    for number in range(12):
-        hip, noise = rng.normal(size=(2, 200))
-        trial = {"time": np.arange(200), "hip": hip, "knee": noise + 2 * (-1) ** number * hip}
-        pd.DataFrame(trial).to_csv(f"trials/{number}.csv", index=False)
-    assert "Clusters found: 2" in run("gait.py", "trials")[0]
+    for number in range(2):
+        table = pd.DataFrame(rng.normal(size=(1000, 3)) + 5, columns=["acc_x", "acc_y", "acc_z"])
+        table.assign(time=np.arange(1000) / 50).to_csv(f"trials/{number}.csv", index=False)
+    assert "Clusters found: 1" in run("gait.py", "trials")[0]
