@@ -107,6 +107,7 @@ def test_the_command(rng, tmp_path, capsys):
     results = json.loads(capsys.readouterr().out)
     assert (results["design"], results["pvalue"] < 0.01) == ("within", True)
     assert len(pd.read_csv(tmp_path / "out" / "differences.csv")) == results["n_copulas"]
+    assert "1 with 2" in (tmp_path / "out" / "report.html").read_text().replace("channel ", "")
 
 
 def test_rest_differs_from_arithmetic(real_data):

@@ -9,7 +9,7 @@ examples:
   copula-transport difference bids/ --epochs 0s,2s --bands all --out out
   copula-transport difference bids/ --labels bids/participants.tsv --label-column group
 
---out receives differences.csv, with a row for each copula, and run.json.
+--out receives differences.csv, with a row for each copula, report.html and run.json.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -69,10 +69,12 @@ def run(args: Namespace) -> None:
         )
         results = {name: getattr(found, name) for name in shown}
         results |= {"n_copulas": len(found.table), "left_out": panel.left_out}
+        summary = found.review(panel)
+        results["warnings"] = summary.warnings
         if folder:
+            from ..report._difference_page import write_difference_page
+
             write_csv(found.table, folder / "differences.csv")
             write_run(folder, "difference", vars(args), replace(panel, notes=found.notes), results)
-    lines = [found.summary(), "", *(f"- {note}" for note in found.notes)]
-    noted = {name for note in found.notes for name in note.series}
-    lines += [f"- Left out {n}: {why}." for n, why in panel.left_out.items() if n not in noted]
-    emit(args, "\n".join(lines + [f"Results are in {args.out}"] * bool(args.out)), results)
+            write_difference_page(folder / "report.html", found, panel, summary, vars(args))
+    emit(args, summary.text(), results)

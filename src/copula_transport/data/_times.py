@@ -30,6 +30,11 @@ def show_time(time: Any) -> str:
     return str(time).removesuffix(" 00:00:00")
 
 
+def show_roughly(time: Any) -> str:
+    """`show_time`, with durations to the millisecond."""
+    return show_time(time.round("ms") if isinstance(time, pd.Timedelta) else time)
+
+
 def distinct_times(times: Sequence[pd.Index]) -> list[pd.Index]:
     """Each index object once. Series on one calendar share theirs, so it is handled once."""
     return list({id(time): time for time in times}.values())

@@ -8,6 +8,10 @@ import pandas as pd
 
 from .._errors import listing
 from ..data._notes import Note
+from ..data._panel import Panel
+from ..data._summary import Summary
+
+_WARNINGS = ("few_subjects", "independent", "artefacts", "not_brain")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -71,9 +75,11 @@ class DifferenceResult:
             f"Labels were shuffled {self.n_resamples:,} times {how} {self.n_subjects:,} subjects.",
         ]
         if differ and found.empty:
-            lines.append(
-                f"The difference is spread out: none of {len(self.table):,} copulas shows it alone."
-            )
+            count = len(self.table)
+            lines += [
+                "",
+                f"The difference is spread out: none of {count:,} copulas shows it alone.",
+            ]
         elif differ:
             lines += [
                 "",
@@ -93,6 +99,13 @@ class DifferenceResult:
             f"  {row['name']} (p = {row['pvalue_adjusted']:.2g})"
             + f": correlation {said}" * bool(said)
         )
+
+    def review(self, panel: Panel) -> Summary:
+        # Not documented for users: what the command prints, and its page shows.
+        headline, verdict, *lines = self.summary().splitlines()
+        warnings = [note for note in self.notes if note.code in _WARNINGS]
+        notes = [note for note in self.notes if note not in warnings]
+        return Summary(headline.rstrip("."), verdict, lines[1:], warnings, notes, panel.left_out)
 
     def __repr__(self) -> str:
         return "\n".join([self.summary(), *self.notes])

@@ -15,7 +15,7 @@ from ..cluster._algorithms import numbered
 from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._rates import in_seconds
-from ..data._times import show_time
+from ..data._times import show_roughly
 from ..data._windows import window_rows
 from ..parallel._task import one_blas_thread
 from ._blocks import WINDOW, block_points
@@ -33,7 +33,7 @@ class Boundaries(ChangePoints):
 
     def summary(self) -> str:
         """The boundaries in words."""
-        shown = ", ".join(map(show_time, self.times[:12])) + ", ..." * (len(self.times) > 12)
+        shown = ", ".join(map(show_roughly, self.times[:12])) + ", ..." * (len(self.times) > 12)
         return f"The activity changes at {shown}." if self.times else "The activity never changes."
 
 

@@ -13,7 +13,7 @@ from ..cluster._estimator import CopulaClustering
 from ..cluster._one_group import SIGNIFICANCE
 from ..data._notes import Note
 from ..data._panel import Panel
-from ..data._times import show_time
+from ..data._times import show_roughly, show_time
 from ..prepare._dead_quotes import fresh_moves
 from ..prepare._recipe import Prepared, prepare
 from ..prepare._timeline import one_series
@@ -100,13 +100,13 @@ class Regimes:
         lines = [f"{self.headline}:"]
         lines += [
             f"  regime {row.Index}: {row.share:.0%} of the time, mean rank correlation "
-            f"{row.correlation:.2f}, typical window from {show_time(row.typical)}"
+            f"{row.correlation:.2f}, typical window from {show_roughly(row.typical)}"
             for row in self.table.itertuples()
         ]
         if self.n_regimes > 1:
             lines += ["", "Timeline:"]
             lines += [
-                f"  {show_time(row.start)} to {show_time(row.end)}  regime {row.regime}"
+                f"  {show_roughly(row.start)} to {show_roughly(row.end)}  regime {row.regime}"
                 for row in self.periods.head(most).itertuples()
             ]
             lines += [f"  and {len(self.periods) - most} more spells"] * (len(self.periods) > most)
