@@ -28,6 +28,7 @@ def codes(notes):
 def test_a_rate_comes_from_an_option_or_from_the_times(rng):
     noise = rng.normal(size=(2, 600))
     assert ct.as_panel([noise], rate=300).rate == 300
+    assert ct.as_panel([noise], rate=np.array(300.0)).rate == 300
     assert ct.as_panel([noise]).rate is ct.simulate_cds().rate is None
     stamps = pd.Timestamp("2024") + pd.to_timedelta(np.round(np.arange(600) * 1e3 / 128), "ms")
     assert ct.as_panel([pd.DataFrame(noise.T, stamps)]).rate == 128
@@ -92,6 +93,13 @@ def test_the_rate_does_not_make_clusters(rng):
     assert adjusted_rand_score(paces, ct.CopulaClustering(2).fit(recordings).labels_) == 1
     model = ct.CopulaClustering(2).fit(recordings[10:])
     assert_array_equal(model.predict(recordings[:10]), model.labels_)
+
+
+def test_a_lead_is_a_time(rng):
+    x = rng.normal(size=500)
+    found = ct.lead_lag(timed(x, 100), timed(np.roll(x, 3), 100))
+    assert found.by_lag.loc[found.lag, "lag_ms"] == 30
+    assert "x leads by 30 ms" in repr(found)
 
 
 def test_artefacts_are_flagged_and_can_be_rejected(rng):

@@ -16,6 +16,7 @@ from ._times import distinct_times, elapsed
 
 def with_rate(panel: C, rate: object) -> C:
     """Time the rows from 0 at ``rate``. Series that have a rate already must agree with it."""
+    rate = rate.item() if isinstance(rate, np.ndarray) and rate.size == 1 else rate
     if isinstance(rate, bool) or not isinstance(rate, Real) or not 1 / 60 < float(rate) < 1e8:
         raise InputError(f"rate is the number of rows a second, such as 256; got {rate!r}.")
     hertz = float(rate)

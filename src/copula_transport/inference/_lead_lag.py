@@ -41,7 +41,8 @@ class LeadLagResult:
     statistic : float
         The largest z-score.
     by_lag : DataFrame
-        By lag: ``tdc``, ``calibrated``, the nearest ``target``, ``z`` and ``n_rows``.
+        By lag: ``tdc``, ``calibrated``, the nearest ``target``, ``z`` and ``n_rows``; for
+        signals, also ``lag_ms``.
     null, transform, n_resamples, n_rows, notes
         As in `tdc_test`. The null is always ``"shift"``, and uses every shift.
 
@@ -67,6 +68,8 @@ class LeadLagResult:
 
     def __repr__(self) -> str:
         order = ("neither leads", "x leads", "y leads")[np.sign(self.lag)]
+        if self.lag and "lag_ms" in self.by_lag:
+            order += f" by {abs(self.by_lag.loc[self.lag, 'lag_ms']):.4g} ms"
         return (
             f"Best of {len(self.by_lag)} lags: {self.lag} ({order}), TDC {self.value:.3f}, "
             f"target {self.target!r}\n  p = {self.pvalue:.3g} allowing for the search "
@@ -122,6 +125,8 @@ def lead_lag(
     table = pd.concat(
         _at_lags(engine, pair, lags[some]) for some in chunks(np.arange(len(lags)), pair.x.size)
     ).assign(z=scanned.z[0], n_rows=n - np.abs(lags))
+    if rate := series.panel.rate:
+        table["lag_ms"] = 1000 * lags / rate
     best = int(scanned.best[0])
     return LeadLagResult(
         lag=best - reach,

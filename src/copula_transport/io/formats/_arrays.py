@@ -68,7 +68,7 @@ def read_array(path: Path, schema: Schema) -> Part:
 
 
 def _at(panel: Panel, rate: Array | None) -> Panel:
-    return panel if rate is None else with_rate(panel, rate.item() if rate.size == 1 else rate)
+    return panel if rate is None else with_rate(panel, rate)
 
 
 def _load(path: Path) -> dict[str, Array]:
