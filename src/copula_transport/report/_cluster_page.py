@@ -156,7 +156,7 @@ def _members(review: Review) -> pd.DataFrame:
     frame = members[["cluster", "silhouette"] if review.model.n_clusters_ > 1 else ["cluster"]]
     levels = review.model.levels().drop(columns=review.model.n_clusters_)
     extra = {
-        **{f"cluster of {k}": labels for k, labels in levels.items()},
+        **{f"cluster (of {k})": labels for k, labels in levels.items()},
         "stays": review.stability.series["resampling"] if review.stability else None,
         "label": panel.labels,
         "group": panel.groups,
