@@ -59,7 +59,7 @@ def test_a_cluster_of_leftovers_is_called_so(tmp_path, rng, monkeypatch):
     labels = np.array([0, 0, 0, 0, 0, 3, 1, 1, 1, 1, 1, 3, 2, 2, 2, 2, 2, 3])
     monkeypatch.setattr(_solution, "cluster_matrix", lambda *_: (labels, "ward", None))
     model = write(tmp_path / "r.html", moves, n_clusters=4, by="inter")
-    warning = "Cluster 3 is not a real group: 3 of its 3 members"
+    warning = "Cluster 3 is loose: 3 of its 3 members"
     assert warning in str(model) and warning in words(tmp_path / "r.html")
     assert (tmp_path / "r.html").read_text("utf-8").count('class="verdict loose"') == 2
 

@@ -60,13 +60,14 @@ def _loose(clusters: list[dict[str, Any]]) -> list[Note]:
     if not (loose := [one for one in clusters if is_loose(one)]):
         return []
     members = [name for one in loose for name in one["members"]]
-    which, their = f"Cluster {loose[0]['cluster']} is not a real group", "its"
+    which, their = f"Cluster {loose[0]['cluster']} is loose", "its"
     if len(loose) > 1:
         numbers = _joined([one["cluster"] for one in loose], "and")
-        which, their = f"Clusters {numbers} are not real groups", "their"
+        which, their = f"Clusters {numbers} are loose", "their"
     text = (
         f"{which}: {sum(one['misplaced'] for one in loose):,} of {their} {len(members):,} members "
-        "are nearer on average to another cluster than to their own."
+        "are nearer on average to another cluster than to their own. Such a cluster may hold "
+        "only leftovers."
     )
     return [Note("loose", text, members)]
 
