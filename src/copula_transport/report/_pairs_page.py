@@ -18,7 +18,7 @@ from ._pictures import channel_trace, copulas
 from ._style import DIVERGING
 from ._tables import MOST_CELLS, table
 
-MOST_PAIRS = 125_000
+MOST_PAIRS = 110_000
 _STRONGEST, _MISSED, _PARTNERS, _COPULAS, _PRINTED = 10, 5, 8, 3, 500
 
 
