@@ -42,7 +42,7 @@ def shoot(page, picture, folder, name, first, last):
         page.fill("#find", name)
     top, end = (page.locator(part).bounding_box() for part in (first, last))
     height = end["y"] + end["height"] - top["y"] + 20
-    clip = {"x": 0, "y": top["y"] - 10, "width": 900, "height": height}
+    clip = {"x": 0, "y": top["y"] - 4, "width": 900, "height": height}
     page.screenshot(path=picture, clip=clip, full_page=True)
 
 

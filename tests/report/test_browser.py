@@ -9,6 +9,7 @@ from pages import NAMES, hover_data, point_at, prices, results, run, shown
 from pypdf import PdfReader
 
 import copula_transport as ct
+from copula_transport.cli._main import main
 
 COMMANDS = ["cluster", "pairs", "regimes", "assign"]
 # Texts that are too small, or reach past the screen or the box that clips them.
@@ -111,6 +112,21 @@ def test_marks_lie_on_the_series_that_they_name(pages, visit, width):
     ring, centre = own.bounding_box(), lambda box, at, size: box[at] + box[size] / 2
     sides = (("x", "width"), ("y", "height"))
     assert min(max(abs(centre(d, *s) - centre(ring, *s)) for s in sides) for d in dots) < 2
+
+
+def test_a_comparison_of_conditions_has_the_same_page(tmp_path, rng, visit):
+    X = rng.normal(size=(24, 6, 200))
+    X[::2, 4:] += 2 * rng.normal(size=(12, 1, 200))
+    channels = ["Fp1", "Fp2", "C3", "C4", "O1", "O2"]
+    np.savez(tmp_path / "eeg.npz", X=X, y=["shut", "open"] * 12, channels=channels, rate=125)
+    arguments = ["difference", tmp_path / "eeg.npz", "--n-resamples", 199, "--out", tmp_path / "out"]
+    assert main([*map(str, arguments), "--quiet"]) == 0
+    page = visit(tmp_path / "out" / "report.html", width=390)
+    assert page.evaluate(ILLEGIBLE) == []
+    darkest = max(hover_data(page, "#scalp")["texts"], key=lambda text: float(text.split()[1]))
+    assert darkest[:2] in ("O1", "O2")
+    page.fill("#search", "o1 8 ms")
+    assert shown(page) and all("8 ms" in name for name in shown(page))
 
 
 def test_pointing_gives_names_and_values(pages, visit, model):

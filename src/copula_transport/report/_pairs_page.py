@@ -50,8 +50,8 @@ def _titles(pairs: pd.DataFrame) -> list[str]:
 
 
 def _remarks(pairs: pd.DataFrame) -> list[str]:
-    words = {**MEANINGS, "none": "no clear dependence"}
-    patterns = (words.get(name, name) for name in pairs["pattern"].fillna("not tested"))
+    words = {**MEANINGS, "none": "no clear dependence", "": "not tested"}
+    patterns = (words.get(name, f"in the pattern {name!r}") for name in pairs["pattern"].fillna(""))
     return [f"{v:z.2f}, {name}" for v, name in zip(pairs["calibrated"], patterns, strict=True)]
 
 
