@@ -13,3 +13,4 @@ autodoc_member_order = "bysource"
 napoleon_use_ivar = True
 html_theme = "furo"
 html_show_copyright = html_copy_source = False
+autodoc_default_options = {"exclude-members": "set_fit_request, set_predict_request"}

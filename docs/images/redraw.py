@@ -69,4 +69,6 @@ with TemporaryDirectory() as work, chdir(work), sync_playwright() as playwright:
     draw_copulas("copulas.png")
     for name in (*SHOTS, "copulas"):
         picture = Image.open(f"{name}.png").convert("RGB")
-        picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(HERE / f"{name}.png", optimize=True)
+        picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(
+            HERE / f"{name}.png", optimize=True
+        )

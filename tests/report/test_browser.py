@@ -119,7 +119,14 @@ def test_a_comparison_of_conditions_has_the_same_page(tmp_path, rng, visit):
     X[::2, 4:] += 2 * rng.normal(size=(12, 1, 200))
     channels = ["Fp1", "Fp2", "C3", "C4", "O1", "O2"]
     np.savez(tmp_path / "eeg.npz", X=X, y=["shut", "open"] * 12, channels=channels, rate=125)
-    arguments = ["difference", tmp_path / "eeg.npz", "--n-resamples", 199, "--out", tmp_path / "out"]
+    arguments = [
+        "difference",
+        tmp_path / "eeg.npz",
+        "--n-resamples",
+        199,
+        "--out",
+        tmp_path / "out",
+    ]
     assert main([*map(str, arguments), "--quiet"]) == 0
     page = visit(tmp_path / "out" / "report.html", width=390)
     assert page.evaluate(ILLEGIBLE) == []

@@ -24,7 +24,9 @@ def firefox(tmp_path_factory):
 
 
 def texts(browser, selector):
-    return [one.get_property("textContent") for one in browser.find_elements("css selector", selector)]
+    return [
+        one.get_property("textContent") for one in browser.find_elements("css selector", selector)
+    ]
 
 
 def test_finding_filtering_and_back(firefox, tmp_path):
