@@ -11,6 +11,7 @@ default_role = "py:obj"
 autodoc_typehints = "none"
 autodoc_member_order = "bysource"
 napoleon_use_ivar = True
+napoleon_use_param = napoleon_use_rtype = False
 html_theme = "furo"
 html_show_copyright = html_copy_source = False
 autodoc_default_options = {"exclude-members": "set_fit_request, set_predict_request"}
