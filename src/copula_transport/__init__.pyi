@@ -24,6 +24,8 @@ from .inference._difference_result import DifferenceResult as DifferenceResult
 from .inference._lead_lag import LeadLagResult as LeadLagResult
 from .inference._lead_lag import lead_lag as lead_lag
 from .inference._pair_table import pair_table as pair_table
+from .inference._shape_test import ShapeResult as ShapeResult
+from .inference._shape_test import shape_test as shape_test
 from .inference._significance import SignificanceResult as SignificanceResult
 from .inference._significance import independence_test as independence_test
 from .inference._significance import tdc_test as tdc_test

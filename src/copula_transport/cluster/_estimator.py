@@ -22,6 +22,7 @@ from ..intra._distance import as_recordings
 from ..intra._neighbours import nearest_table
 from ..intra._transformer import collection_tags
 from ..parallel._task import one_blas_thread
+from ..prepare._factors import as_given
 from ..prepare._recipe import Prepared
 from ._agreement import agreement, known_labels
 from ._algorithms import LINKAGES, medoids, silhouettes, tree
@@ -68,8 +69,10 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
     algorithm : {"auto", "spectral", "ward", "average", "complete", "single", "kmedoids", "kmeans"}
         "auto" is spectral; Ward for tiny or cleanly parted clusters; average linkage once the
         market is removed. "kmeans" uses Wasserstein barycentres.
+    given : "market", names or data, optional
+        For inter: what to hold fixed first, as in `pair_table`. Named series are not clustered.
     remove_market : bool
-        For inter: first remove the factor that all series share.
+        The same as ``given="market"``.
     signed : bool
         For inter: whether opposite movers are far apart.
     n_jobs : int
@@ -117,6 +120,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         method: str = "auto",
         weights: str | Mapping[str, float] = "learn",
         algorithm: str = "auto",
+        given: Any = None,
         remove_market: bool = False,
         signed: bool = True,
         n_jobs: int | None = -1,
@@ -131,6 +135,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         self.method = method
         self.weights = weights
         self.algorithm = algorithm
+        self.given = given
         self.remove_market = remove_market
         self.signed = signed
         self.n_jobs = n_jobs
@@ -159,7 +164,8 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         ``y`` is ignored.
         """
         panel = as_panel(as_recordings(X) if self.by == "intra" else X, groups=groups)
-        return self.fit_prepared(Settings(**self.get_params()).prepare(panel))
+        settings = Settings(**self.get_params() | {"given": as_given(self.given, X)})
+        return self.fit_prepared(settings.prepare(panel))
 
     def fit_prepared(self, series: Prepared) -> Self:
         # Not documented for users: `regimes` and the commands prepare the series themselves.
@@ -384,8 +390,13 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model to a versioned ``.npz`` file without pickle, for `load_model`."""
         check_is_fitted(self)
+        # The recipe keeps the data of outside factors; the parameter keeps their names.
+        given, factors = as_given(self.given), self.recipe_.factors
+        given = factors.panel.names if factors and isinstance(given, Panel) else given
         save_fit(
-            path, self.get_params(), Fit(self.names_, self.notes_, self._space, self._solution)
+            path,
+            self.get_params() | {"given": given},
+            Fit(self.names_, self.notes_, self._space, self._solution),
         )
 
     def _series(self, purpose: str) -> Panel:

@@ -32,7 +32,9 @@ class InterSample:
         self, series: Prepared, bins: int, signed: bool, labels: Array, order: Array
     ) -> None:
         self._channels = [titled("channel", name) for name in series.panel.channels]
-        self._members = "Members" if series.recipe.market is None else "Net of the market, members"
+        self._members = (
+            f"Net of {net_of}, members" if (net_of := series.recipe.net_of) else "Members"
+        )
         self._ranked, self._labels = align(series.take(order)).codes, labels[order]
         self._series, self._bins, self._signed = series, bins, signed
         self.shown = ["inter"]

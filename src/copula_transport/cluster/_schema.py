@@ -23,6 +23,7 @@ from ..intra._metric import METHODS, Metric
 from ..intra._views import Plan
 from ..intra._weights import Weights
 from ..prepare._changes import KINDS
+from ..prepare._given import Factors
 from ..prepare._recipe import Prepared, Recipe
 from ._aligned_space import AlignedSpace
 from ._alignment import Alignment
@@ -140,7 +141,10 @@ def _recipe_record(recipe: Recipe) -> Record:
         "changes": recipe.changes,
         "holidays": recipe.holidays,
         "rate": recipe.rate,
+        "factors": recipe.factors and _factors_record(recipe.factors),
+        "span": recipe.span,
         "market": recipe.market and _panel_record(recipe.market),
+        "linear_market": recipe.linear_market,
         "notes": [*map(_record, recipe.notes)],
     }
 
@@ -158,9 +162,23 @@ def _recipe(record: Record) -> Recipe:
         changes=changes,
         holidays=record["holidays"],
         rate=record.get("rate"),
+        factors=record.get("factors") and _factors(record["factors"]),
+        span=record.get("span", 1),
         market=record["market"] and _panel(record["market"], channels),
+        linear_market=record.get("linear_market", True),
         notes=tuple(_built(Note, note) for note in record["notes"]),
     )
+
+
+def _factors_record(factors: Factors) -> Record:
+    panel, kinds = factors
+    changes = [[KINDS[kind] for kind in own] for own in kinds]
+    return {**_panel_record(panel), "channels": panel.channels, "changes": changes}
+
+
+def _factors(record: Record) -> Factors:
+    kinds = np.array([[*map(KINDS.index, own)] for own in record["changes"]], np.int8)
+    return Factors(_panel(record, record["channels"]), kinds)
 
 
 def _panel_record(panel: Panel) -> Record:

@@ -29,6 +29,7 @@ class Settings:
     method: str
     weights: Any
     algorithm: str
+    given: Any
     remove_market: bool
     signed: bool
     n_jobs: int | None
@@ -39,13 +40,14 @@ class Settings:
         check_choice("algorithm", self.algorithm, ALGORITHMS)
         if by == "auto":
             table = len(panel.channels) == 1 and panel.shared_time and self.views is None
-            by = (
-                "inter"
-                if (table and not (self.amplitude or self.align)) or self.remove_market
-                else "intra"
-            )
+            held = self.remove_market or self.given is not None
+            by = "inter" if (table and not (self.amplitude or self.align)) or held else "intra"
         misplaced = {
-            "intra": {"remove_market": self.remove_market, "signed": not self.signed},
+            "intra": {
+                "given": self.given is not None,
+                "remove_market": self.remove_market,
+                "signed": not self.signed,
+            },
             "inter": {
                 "views": self.views is not None,
                 "amplitude": self.amplitude,
@@ -70,12 +72,16 @@ class Settings:
 
     def prepare(self, panel: Panel, least: int | None = None, strict: bool = True) -> Prepared:
         """Fit the recipe. Given ``least``, unusable series are left out if so many remain."""
+        if self.remove_market and self.given is not None:
+            raise InputError("remove_market=True means given='market'. Give only one of the two.")
+        by = self.dependence(panel)
         options: dict[str, Any] = {
-            "remove_market": self.remove_market,
+            "given": "market" if self.remove_market else self.given,
+            "spans": by == "inter",
             "strict": strict,
             "least": least,
         }
-        return prepare(panel, self.transform, by=self.dependence(panel), all_pairs=True, **options)
+        return prepare(panel, self.transform, by=by, all_pairs=True, **options)
 
     def space(self, series: Prepared) -> Space:
         """The space of prepared series."""

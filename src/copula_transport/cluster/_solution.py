@@ -87,7 +87,7 @@ def cluster_matrix(
     else:
         order = canonical_order(distances)
         partitions = Partitions(distances[np.ix_(order, order)])
-    if algorithm == "auto" and space.recipe.market is not None:
+    if algorithm == "auto" and space.recipe.net_of:
         # Residuals form tight groups among series tied to nothing, whose neighbours are noise.
         algorithm = "average"
     if algorithm == "kmeans":

@@ -1,21 +1,27 @@
 """Which of two series leads, by how many rows, and whether the search found more than chance."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._errors import InputError, check_count
+from .._jit import plain
+from .._types import Array, Floats
 from ..copulas._targets import DEFAULT_TARGETS
 from ..data._collection import MIN_ROWS
 from ..data._convert import as_pair
 from ..data._notes import Note
 from ..data._ranks import MISSING
+from ..inter._comparison import Comparison
 from ..inter._matched import Matched
 from ..inter._null_level import calibrate
-from ..inter._ranked_pairs import RankedPairs, chunks
+from ..inter._ranked_pairs import RankedPairs, align, chunks, map_pairs
 from ..inter._scorer import make_scorer
+from ..prepare._factors import as_given
 from ._aim import Aim
 from ._patterns import NO_NULL
 from ._shifts import scan
@@ -82,6 +88,7 @@ def lead_lag(
     y: Any,
     *,
     max_lag: int | None = None,
+    given: Any = None,
     targets: Any = DEFAULT_TARGETS,
     forget: Any = None,
     bins: int | None = None,
@@ -96,7 +103,7 @@ def lead_lag(
     max_lag : int, optional
         Lags run from ``-max_lag`` to ``max_lag``, which is at most a quarter of the rows.
         By default 10, or less for a short series.
-    targets, forget, bins
+    given, targets, forget, bins
         As in `tdc`. The best lag depends on ``targets`` alone. A forget set leaves no p-value.
     transform : {"auto", "none", "diff", "log"}
         ``"auto"`` takes changes of series that wander, as `tdc_test` does.
@@ -110,7 +117,7 @@ def lead_lag(
     (3, True)
     """
     aim = Aim.at(targets)
-    pair, series = tested_rows(as_pair(x, y), transform)
+    pair, series = tested_rows(as_pair(x, y), transform, as_given(given, x, y))
     n = pair.x.shape[2]
     most = min(n // 4, n - MIN_ROWS)
     reach = min(DEFAULT_MAX_LAG, most) if max_lag is None else check_count("max_lag", max_lag, 0)
@@ -156,3 +163,24 @@ def _at_lags(engine: Matched, pair: RankedPairs, lags: pd.Index) -> pd.DataFrame
         "target": engine.scorer.target_names(found),
     }
     return pd.DataFrame(columns, lags)
+
+
+def lagged_values(comparison: Comparison, i: Array, j: Array, lags: Array) -> Floats:
+    """The TDC of each series i with series j so many of their shared rows later."""
+
+    def values(lag: int, batches: Iterable[RankedPairs]) -> Floats:
+        early, late = np.s_[: -abs(lag)], np.s_[abs(lag) :]
+        left, right = (early, late) if lag > 0 else (late, early)
+        shifted = (
+            RankedPairs(plain(x[..., left]), plain(y[..., right]), a, b) for x, y, a, b in batches
+        )
+        return comparison.engine.measure(shifted).over_channels().value
+
+    found, series = np.empty(len(i)), comparison.sides[0]
+    if comparison.series.links and len(i):
+        series = align(comparison.series.paired(i, j))
+        i, j = np.arange(2 * len(i)).reshape(2, -1)
+    for lag in set(lags.tolist()):
+        own = lags == lag
+        found[own] = map_pairs(partial(values, lag), series, series, i[own], j[own])
+    return found

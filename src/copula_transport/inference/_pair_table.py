@@ -1,10 +1,12 @@
 """Every pair of a collection in one table, with p-values adjusted for their number."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, ndtri
 
 from .._errors import InputError, LimitError, check_choice
 from .._types import Array, Floats
@@ -15,12 +17,15 @@ from ..data._panel import Panel
 from ..inter._comparison import Comparison
 from ..inter._matched import Matched
 from ..inter._null_level import calibrate
-from ..inter._pair_tiles import pair_matrix
+from ..inter._pair_tiles import OfPairs, pair_matrix
 from ..inter._ranked_pairs import align
 from ..inter._scorer import make_scorer
+from ..prepare._factors import as_given
 from ..prepare._recipe import Prepared, prepare
 from ._aim import Aim
-from ._pair_tests import Tested, pair_tests
+from ._gaussian import SHAPES
+from ._lead_lag import lagged_values
+from ._pair_tests import Shaped, Tested, pair_shapes, pair_tests
 from ._patterns import NO_NULL, UNSOUGHT_SHARE, patterns
 
 MAX_SERIES = 5_000
@@ -31,6 +36,8 @@ _SECONDS_PER_SHIFT = 1e-8
 def pair_table(
     X: Any,
     *,
+    given: Any = None,
+    beyond: str | None = None,
     targets: Any = DEFAULT_TARGETS,
     forget: Any = None,
     bins: int | None = None,
@@ -48,6 +55,13 @@ def pair_table(
     ----------
     X : collection of series
         As in `tdc_matrix`.
+    given : "market", "others", names or data, optional
+        What to hold fixed, in level and in spread: the factor that all series share; named series,
+        which are then not listed; or outside factors. "others" tests each pair given all other
+        series, so that only direct links remain.
+    beyond : {None, "gaussian"}
+        With "gaussian", the p-values and ``pattern`` are those of `shape_test`, and the table gains
+        ``lower_tail``, ``upper_tail`` and ``gaussian_tail``.
     targets, forget, bins
         As in `tdc`. If they are not symmetric in x and y, each pair is tested both ways round, and
         listed the way that fits. The p-value tests independence, so a forget set leaves it NaN.
@@ -65,7 +79,9 @@ def pair_table(
     -------
     DataFrame
         Columns ``x``, ``y``, ``tdc``, ``calibrated``, ``target``, ``pattern``, ``pvalue``,
-        ``pvalue_adjusted``, ``n_rows``, ``spearman`` and ``note``, by descending calibrated TDC.
+        ``pvalue_adjusted``, ``n_rows``, ``spearman``, ``lag``, ``lag_tdc`` and ``note``, by
+        descending calibrated TDC. ``lag`` is the rows, up to three, by which y follows x, where a
+        test finds them closer so than on the same row; otherwise it is 0.
         ``pattern`` is "together", "opposite", a target's name, "other" or "none"; unlike
         ``target``, which is merely the nearest, it rests on a test. A pair that cannot be
         scored has NaN, and the reason in ``note``. ``attrs`` holds the ``transform`` that was
@@ -79,8 +95,10 @@ def pair_table(
     >>> table.loc[table.pvalue_adjusted < 0.001, ["x", "y", "pattern"]].to_numpy().tolist()
     [['a', 'c', 'opposite']]
     """
-    series = prepare(check_size(as_panel(X)), transform, strict=False)
-    return tabulate(series, targets, forget, bins, fdr, alpha, n_jobs)
+    series = prepare(
+        check_size(as_panel(X)), transform, given=as_given(given, X), direct=True, strict=False
+    )
+    return tabulate(series, targets, forget, bins, fdr, alpha, n_jobs, beyond)
 
 
 def tabulate(
@@ -91,9 +109,12 @@ def tabulate(
     fdr: str,
     alpha: float,
     n_jobs: int | None,
+    beyond: str | None = None,
 ) -> pd.DataFrame:
     """The `pair_table` of prepared series."""
     check_choice("fdr", fdr, ("bh", "by"))
+    if beyond is not None:
+        check_choice("beyond", beyond, ("gaussian",))
     if not 0 < alpha < 1:
         raise InputError(f"alpha must lie between 0 and 1, such as 0.05; got {alpha:g}.")
     scorer, panel = make_scorer(targets, forget, bins), series.panel
@@ -101,7 +122,11 @@ def tabulate(
     scores, aim = comparison.scores(), Aim.at(targets)
     aim = aim if scorer.symmetric else aim.either_way()
     first, second = np.triu_indices(len(panel), 1)
-    tests, wandering = _tests(comparison, aim, first, second)
+    run, wandering = _tester(comparison, first, second)
+    tests = Tested(*run(partial(pair_tests, aim), len(aim.names) + 2))
+    if series.links:  # The regressions used up some of the rows.
+        for pvalue in (tests.pvalue, tests.wider_pvalue):
+            pvalue[:] = 2 * ndtr(ndtri(pvalue / 2) * np.sqrt(1 - series.links.spent))
     calibrated = calibrate(scores.value, comparison.null_levels())
     tests.pvalue[np.isnan(scores.value[first, second])] = np.nan
     tests.wider_pvalue[np.isnan(tests.pvalue)] = np.nan
@@ -124,6 +149,10 @@ def tabulate(
         np.where(np.where(named, best >= len(shapes), larger), [second, first], [first, second])
     )
     names, n_rows = name_index(panel.names), scores.n_rows[pairs].astype(int)
+    lags = np.where(tests.lag_pvalue <= alpha / len(first), tests.lag, 0).astype(int)
+    lags = np.where(pairs[0] == first, lags, -lags)
+    lagged = scores.value[pairs]
+    lagged[lags != 0] = lagged_values(comparison, *(one[lags != 0] for one in (*pairs, lags)))
     table = pd.DataFrame(
         {
             "x": names[pairs[0]],
@@ -136,37 +165,61 @@ def tabulate(
             "pvalue_adjusted": adjusted,
             "n_rows": n_rows,
             "spearman": tests.spearman,
+            "lag": lags,
+            "lag_tdc": lagged,
             "note": _test_notes(tests.pvalue, n_rows, tests.n_rows, wandering),
         }
     )
     notes = panel.notes
-    if not scorer.from_independence:
+    if beyond:
+        table = _with_shapes(table, Shaped(*run(pair_shapes, 2)), fdr, alpha)
+    elif not scorer.from_independence:
         table[["pvalue", "pvalue_adjusted"]], notes = np.nan, (*notes, NO_NULL)
     faults = comparison.faults(scores, strict=False)
     for row in np.flatnonzero(table["tdc"].isna()):
         table.at[row, "note"] = faults.get((names[first[row]], names[second[row]]), "")
     table = table.sort_values("calibrated", ascending=False, kind="stable", ignore_index=True)
-    table.attrs = {"transform": series.recipe.transform, "null": "shift", "notes": notes}
+    table.attrs = {"transform": series.recipe.transform, "null": beyond or "shift", "notes": notes}
     return table
 
 
-def _tests(comparison: Comparison, aim: Aim, i: Array, j: Array) -> tuple[Tested, Array]:
-    """The tests of the listed pairs, and which of them had to be differenced for that."""
+def _tester(
+    comparison: Comparison, i: Array, j: Array
+) -> tuple[Callable[[OfPairs, int], Floats], Array]:
+    """A way to test the listed pairs, and which of them have to be differenced for that."""
     series, aligned = comparison.series, comparison.sides[0]
     wandering = np.zeros(len(series), bool)
     if series.recipe.asked != "auto":  # No shift is a valid null for series that still wander.
         settled = prepare(series.moves, "auto", strict=False)
         wandering = np.asarray(settled.kinds.any(axis=1))
         aligned = align(settled) if wandering.any() else aligned
-    found = pair_matrix(
-        partial(pair_tests, aim),
-        aligned,
-        seconds=_SECONDS_PER_SHIFT * max(aligned.codes[0].size, 100) * (len(aim.names) + 2),
-        gapless=True,
-        n_jobs=comparison.n_jobs,
-        label="P-values",
+
+    def run(test: OfPairs, effort: int) -> Floats:
+        found = pair_matrix(
+            test,
+            aligned,
+            seconds=_SECONDS_PER_SHIFT * max(aligned.codes[0].size, 100) * effort,
+            gapless=True,
+            n_jobs=comparison.n_jobs,
+            label="P-values",
+        )
+        return comparison.with_links(found, test, gapless=True)[i, j].T
+
+    return run, wandering[i] | wandering[j]
+
+
+def _with_shapes(table: pd.DataFrame, shaped: Shaped, fdr: str, alpha: float) -> pd.DataFrame:
+    pvalue = np.where(table["tdc"].isna(), np.nan, shaped.pvalue)
+    adjusted, names = _adjusted(pvalue, fdr), np.array(SHAPES, object)
+    pattern = np.where(adjusted <= alpha, names[np.nan_to_num(shaped.shape).astype(int)], "none")
+    notes = table["note"].mask(np.isnan(pvalue) & table["pvalue"].notna(), "Too short for a shape.")
+    return table.drop(columns="note").assign(
+        pattern=pd.Series(pattern).mask(np.isnan(pvalue)),
+        pvalue=pvalue,
+        pvalue_adjusted=adjusted,
+        **{name: getattr(shaped, name) for name in Shaped._fields[2:]},
+        note=notes,
     )
-    return Tested(*found[i, j].T), wandering[i] | wandering[j]
 
 
 def check_size(panel: Panel) -> Panel:

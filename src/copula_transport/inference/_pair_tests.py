@@ -1,21 +1,25 @@
-"""For batches of the pairs of a table: the tests under shifts, and Spearman's rho."""
+"""For batches of the pairs of a table: the tests under shifts or of shape, and Spearman's rho."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtr
 
-from .._jit import kernel
+from .._jit import kernel, plain
 from .._types import Array, Floats
+from ..copulas._memory import persistence
 from ..inter._ranked_pairs import RankedPairs
 from ._aim import Aim
 from ._patterns import direction, undirected
-from ._pooled import unit_ranks
+from ._pooled import TAIL, gaussian_tail, tail_shares, unit_ranks
 from ._shifts import scan
 from ._tested_rows import varies
+from ._tied_shapes import FEWEST_ROWS, departures
 
 # No number of pairs makes a p-value below this insignificant.
 _CERTAIN = 1e-9
+MAX_LAG = 3
 
 
 class Tested(NamedTuple):
@@ -27,7 +31,42 @@ class Tested(NamedTuple):
     signed: Floats  # The z-score of the direction.
     wider_pvalue: Floats  # Against any direction or smooth shape.
     spearman: Floats
+    lag: Floats  # The rows by which y follows x, where they are closest.
+    lag_pvalue: Floats  # Against no dependence at any lag but 0.
     n_rows: Floats
+
+
+class Shaped(NamedTuple):
+    """An entry for each pair; NaN where it cannot be tested."""
+
+    pvalue: Floats
+    shape: Floats  # A position in `SHAPES`.
+    lower_tail: Floats
+    upper_tail: Floats
+    gaussian_tail: Floats
+
+
+def pair_shapes(batches: Iterable[RankedPairs]) -> Floats:
+    """The fields of `Shaped` for each gapless pair."""
+    return np.vstack([*map(_shape, batches)])
+
+
+def _shape(batch: RankedPairs) -> Floats:
+    results = np.full((len(batch.i), len(Shaped._fields)), np.nan)
+    usable = varies(batch.x)[batch.i] & varies(batch.y)[batch.j]
+    if usable.any() and (n := batch.x.shape[2]) >= FEWEST_ROWS:
+        x, y, i, j = batch = batch.only(usable)
+        pvalue, shape, correlation = departures(batch)
+        left, right = (
+            tail_shares(side.reshape(-1, n)).reshape(-1, *x.shape[1:]) for side in (x, y)
+        )
+        tails = [
+            _products(left, right, i + len(x) * tail, j + len(y) * (tail ^ (correlation < 0)), 0)
+            for tail in (0, 1)
+        ]
+        usual = gaussian_tail(np.abs(correlation))
+        results[usable] = np.column_stack([pvalue, shape, np.hstack(tails) / TAIL, usual])
+    return results
 
 
 def pair_tests(aim: Aim, batches: Iterable[RankedPairs]) -> Floats:
@@ -41,32 +80,45 @@ def _test(aim: Aim, batch: RankedPairs) -> Floats:
     usable = varies(batch.x)[batch.i] & varies(batch.y)[batch.j]
     if not usable.any():
         return results
-    x, y, i, j = batch = batch.only(usable)
+    batch = batch.only(usable)
     sought = scan(aim, batch)
     directed = sought if aim == direction() else scan(direction(), batch)
-    wider = np.ones(len(i)) if directed is sought else 2 * directed.pvalue
+    wider = np.ones(len(batch.i)) if directed is sought else 2 * directed.pvalue
     if (open_pairs := np.minimum(sought.pvalue, wider) > _CERTAIN).any():
         shaped = scan(undirected(), batch.only(open_pairs), counted=False).pvalue
         wider[open_pairs] = np.minimum(wider[open_pairs], shaped * (1 if directed is sought else 2))
-    spearman = _products(_unit_ranks(x), _unit_ranks(y), i, j) / x[0].size
     signed = directed.statistic * np.where(directed.target, -1, 1)
     found = sought.pvalue, sought.statistic, sought.target, signed, wider.clip(max=1)
-    results[usable, :-1] = np.column_stack([*found, spearman.clip(-1, 1)])
+    results[usable, :-1] = np.column_stack([*found, *_by_lag(batch)])
     return results
 
 
+def _by_lag(batch: RankedPairs) -> tuple[Floats, Array, Floats]:
+    """Spearman's rho; the lag at which it is furthest from 0; and a p-value for that."""
+    x, y, i, j = batch
+    n = x.shape[2]
+    reach = min(MAX_LAG, n // 10)
+    left, right = (unit_ranks(plain(side).reshape(-1, n)).reshape(side.shape) for side in (x, y))
+    rho = _products(left, right, i, j, reach)
+    lag, best = np.abs(rho).argmax(axis=1) - reach, np.abs(rho).max(axis=1)
+    pvalue = 4 * reach * ndtr(-best * np.sqrt(n))
+    if (own := (lag != 0) & (pvalue < 0.05)).any():
+        x, y, i, j = batch.only(own)
+        memory = np.abs(persistence(x)[i] * persistence(y)[j]).max(axis=1)
+        squares = _products(left**2, right**2, batch.i[own], batch.j[own], reach)
+        variance = squares.max(axis=1).clip(1) * (1 + memory) / (1 - memory)
+        pvalue[own] = 4 * reach * ndtr(-best[own] * np.sqrt(n / variance))
+    return rho[:, reach].clip(-1, 1), lag, pvalue
+
+
 @kernel
-def _products(x: Floats, y: Floats, i: Array, j: Array) -> Floats:
-    sums = np.zeros(len(i))
+def _products(x: Floats, y: Floats, i: Array, j: Array, reach: int) -> Floats:
+    """The mean product of ``(series, channels, rows)`` scores, with y up to ``reach`` rows off."""
+    (d, n), sums = x.shape[1:], np.zeros((len(i), 2 * reach + 1))
     for k in range(len(i)):
-        left, right, total = x[i[k]], y[j[k]], 0.0
-        for t in range(len(left)):
-            total += left[t] * right[t]
-        sums[k] = total
+        for c in range(d):
+            for lag in range(-reach, reach + 1):
+                early, late = max(-lag, 0), max(lag, 0)
+                left, right = x[i[k], c, early : n - late], y[j[k], c, late : n - early]
+                sums[k, lag + reach] += np.dot(left, right) / (d * n)
     return sums
-
-
-def _unit_ranks(codes: Array) -> Floats:
-    return unit_ranks(np.ascontiguousarray(codes).reshape(-1, codes.shape[-1])).reshape(
-        len(codes), -1
-    )

@@ -6,6 +6,7 @@ Sums over pairs are squares of sums over series, so the cost is linear in the se
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import ndtri, owens_t
 
 from .._jit import kernel
 from .._types import Array, Floats
@@ -34,8 +35,15 @@ def unit_ranks(codes: Array) -> Floats:
 
 def pooled_tails(own: Array, others: Array | None = None) -> Floats:
     """The chance that one series is in its lowest, or highest, `TAIL` when the other is."""
-    left, right = _tail_shares(own), (None, None) if others is None else _tail_shares(others)
+    left, right = tail_shares(own), (None, None) if others is None else tail_shares(others)
     return np.array([pooled_products(*sides) / TAIL for sides in zip(left, right, strict=True)])
+
+
+def gaussian_tail(correlation: Floats) -> Floats:
+    """What `pooled_tails` is for a Gaussian copula."""
+    return (
+        1 - 2 * owens_t(ndtri(TAIL), np.sqrt((1 - correlation).clip(0) / (1 + correlation))) / TAIL
+    )
 
 
 def tail_draws(own: Array, others: Array | None = None) -> Floats:
@@ -60,7 +68,8 @@ def _halves(n: int) -> Iterator[Array]:
         yield from (np.flatnonzero(first), np.flatnonzero(~first))
 
 
-def _tail_shares(codes: Array) -> Floats:
+def tail_shares(codes: Array) -> Floats:
+    """How much of each value lies in the lower tail, and in the upper: ``(2, series, rows)``."""
     return _shares(np.ascontiguousarray(codes), TAIL)
 
 

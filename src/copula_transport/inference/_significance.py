@@ -15,6 +15,7 @@ from ..data._convert import as_pair
 from ..data._notes import Note
 from ..data._ranks import rank_codes
 from ..inter._ranked_pairs import RankedPairs
+from ..prepare._factors import as_given
 from ..prepare._recipe import Prepared
 from ._aim import Aim
 from ._evidence import evidence
@@ -84,6 +85,7 @@ def tdc_test(
     x: Any,
     y: Any,
     *,
+    given: Any = None,
     targets: Any = DEFAULT_TARGETS,
     bins: int | None = None,
     null: str = "auto",
@@ -100,6 +102,8 @@ def tdc_test(
     ----------
     x, y : array of shape (T,) or (d, T), or a pandas object with time in rows
         Joined on their times, with channels matched. Only complete rows are used.
+    given : series or collection of series, optional
+        Factors to hold fixed, in level and in spread, however curved the exposure to each.
     targets : target, or a sequence or mapping of targets
         Names, functions ``y = f(x)``, samples or copulas, as in `tdc`.
     bins : int, default 60
@@ -125,9 +129,11 @@ def tdc_test(
     (0.0005, 'v', 'iid')
     """
     aim = Aim.at(targets, bins)
-    pair, series = tested_rows(as_pair(x, y), _transform_under(null, transform))
+    pair, series = tested_rows(
+        as_pair(x, y), _transform_under(null, transform), as_given(given, x, y)
+    )
     _, d, n = pair.x.shape
-    width, seed = 2 * d * sum(len(left) for left, _ in aim.mixes), _seed(rng)
+    width, seed = 2 * d * sum(len(left) for left, _ in aim.mixes), as_seed(rng)
     if _chosen_null(null, pair, width, n_resamples) == "shift":
         found = scan(aim, pair)
         result = _result(found.pvalue[0], found.statistic[0], "shift", series, n - 1, n)
@@ -143,6 +149,7 @@ def independence_test(
     x: Any,
     y: Any,
     *,
+    given: Any = None,
     null: str = "auto",
     transform: str | None = "auto",
     n_resamples: int = 1999,
@@ -157,7 +164,7 @@ def independence_test(
     ----------
     x, y : array of shape (T,) or (d, T), or a pandas object with time in rows
         Their channels may differ: every channel of x is compared with every channel of y.
-    null, transform, n_resamples, rng
+    given, null, transform, n_resamples, rng
         As in `tdc_test`.
 
     Examples
@@ -167,8 +174,8 @@ def independence_test(
     >>> ct.independence_test(x, x * noise).pvalue
     0.0005
     """
-    pair, series = unmatched_rows(x, y, _transform_under(null, transform))
-    x, y, n, seed = pair.x[0], pair.y[0], pair.x.shape[2], _seed(rng)
+    pair, series = unmatched_rows(x, y, _transform_under(null, transform), as_given(given, x, y))
+    x, y, n, seed = pair.x[0], pair.y[0], pair.x.shape[2], as_seed(rng)
     null = _chosen_null(null, pair, 2 * N_WAVES * N_RESPONSES * len(x) * len(y), n_resamples)
     if null == "shift":
         observed, *resampled = evidence(x, y, Shifts(n, n_resamples, seed))[:, 0]
@@ -229,7 +236,8 @@ def _shuffled(statistic: Statistic, x: bytes, y: bytes, n: int, null: Shuffles) 
     return statistic(x_codes, y_codes, null)[1:].max(axis=1)
 
 
-def _seed(rng: Seed) -> int:
+def as_seed(rng: Seed) -> int:
+    """A whole number that stands for ``rng``."""
     try:
         return int(np.random.default_rng(rng).integers(2**63))
     except (TypeError, ValueError) as error:

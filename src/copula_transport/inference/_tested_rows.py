@@ -18,7 +18,7 @@ from ..prepare._usable import check_usable
 MAX_VALUES = 5_000_000
 
 
-def tested_rows(panel: Panel, transform: str | None) -> tuple[RankedPairs, Prepared]:
+def tested_rows(panel: Panel, transform: str | None, given: Any) -> tuple[RankedPairs, Prepared]:
     """Prepare two series with the same channels."""
     size = len(panel.channels) * int(panel.lengths.max())
     if size > MAX_VALUES:
@@ -26,7 +26,7 @@ def tested_rows(panel: Panel, transform: str | None) -> tuple[RankedPairs, Prepa
             f"A test on {size:,} values per series needs about {size * 1e-6:.0f} GB; the limit is "
             f"{MAX_VALUES:,} values. Choose a shorter period or fewer channels."
         )
-    series = prepare(panel, transform)
+    series = prepare(panel, transform, given=given)
     pair = one_pair(series, gapless=True)
     if varies(pair.x) and varies(pair.y):
         return pair, series
@@ -39,7 +39,9 @@ def tested_rows(panel: Panel, transform: str | None) -> tuple[RankedPairs, Prepa
     )
 
 
-def unmatched_rows(x: Any, y: Any, transform: str | None) -> tuple[RankedPairs, Prepared]:
+def unmatched_rows(
+    x: Any, y: Any, transform: str | None, given: Any
+) -> tuple[RankedPairs, Prepared]:
     """Prepare two series, each with its own channels."""
     x, y = in_one_order(["x", "y"], [x, y])
     sides = [check_usable(from_series([name], [item])) for name, item in (("x", x), ("y", y))]
@@ -49,7 +51,7 @@ def unmatched_rows(x: Any, y: Any, transform: str | None) -> tuple[RankedPairs, 
     panel = Panel(["x", "y"], list(range(max(widths))), values)
     if all(side.times for side in sides):
         panel = replace(panel, times=[side.time(0) for side in sides])
-    pair, series = tested_rows(panel, transform)
+    pair, series = tested_rows(panel, transform, given)
     return pair._replace(x=pair.x[:, : widths[0]], y=pair.y[:, : widths[1]]), series
 
 

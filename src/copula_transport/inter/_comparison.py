@@ -85,7 +85,7 @@ class Comparison:
     def _fill(
         self, function: OfPairs, rows: Aligned, columns: Aligned | None, label: str, effort: int = 1
     ) -> Floats:
-        return pair_matrix(
+        table = pair_matrix(
             function,
             rows,
             columns,
@@ -94,6 +94,23 @@ class Comparison:
             n_jobs=self.n_jobs,
             label=label,
         )
+        return self.with_links(table, function)
+
+    def with_links(self, table: Floats, function: OfPairs, gapless: bool = False) -> Floats:
+        """Put into a table of all pairs the results of those that have residuals of their own."""
+        if (links := self.series.links) is not None and len(links.first):
+            own, x = self._linked, np.arange(len(links.first))
+            found = map_pairs(function, own, own, x, x + len(x), gapless=gapless)
+            table[links.first, links.second] = found
+            if not (gapless or self.engine.scorer.symmetric):
+                found = map_pairs(function, own, own, x + len(x), x)
+            table[links.second, links.first] = found
+        return table
+
+    @cached_property
+    def _linked(self) -> Aligned:
+        assert self.series.links is not None
+        return align(self.series.changed_to(self.series.links.panel))
 
 
 def _shrunk(similarity: Floats, n_rows: Array, square: bool) -> Floats:

@@ -13,6 +13,7 @@ from ..copulas._targets import DEFAULT_TARGETS
 from ..data._convert import as_pair
 from ..data._names import channel_position, name_index
 from ..data._notes import Note
+from ..prepare._factors import as_given
 from ..prepare._recipe import prepare
 from ._engine import Engine, first_faults, make_engine
 from ._faults import pair_fault
@@ -152,6 +153,7 @@ def tdc(
     x: Any,
     y: Any,
     *,
+    given: Any = None,
     targets: Any = DEFAULT_TARGETS,
     forget: Any = None,
     bins: int | None = None,
@@ -171,6 +173,8 @@ def tdc(
     ----------
     x, y : array of shape (T,) or (d, T), or a pandas object with time in rows
         pandas objects are joined on their index, and their channels matched by name.
+    given : series or collection of series, optional
+        Factors to hold fixed, in level and in spread, however curved the exposure to each.
     targets : a target, a sequence of them, or a mapping from names to targets
         Each is a name in `TARGETS`, a function ``y = f(x)`` on (0, 1), a sample of shape
         ``(2, n)`` or a copula. The result is symmetric in x and y if every target is.
@@ -200,7 +204,7 @@ def tdc(
     (1.0, 'countermonotone')
     """
     scorer = make_scorer(targets, forget, bins, ground=ground, method=method, reg=reg)
-    series = prepare(as_pair(x, y), transform)
+    series = prepare(as_pair(x, y), transform, given=as_given(given, x, y))
     panel, pair = series.panel, one_pair(series)
     engine = make_engine(scorer, channels, reference, series)
     scores = engine.measure([pair])

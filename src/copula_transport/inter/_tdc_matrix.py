@@ -13,6 +13,7 @@ from ..copulas._targets import DEFAULT_TARGETS
 from ..data._convert import as_panel, as_panels
 from ..data._names import name_index
 from ..data._notes import Note
+from ..prepare._factors import as_given
 from ..prepare._recipe import prepare
 from ..prepare._timeline import side_by_side
 from ._comparison import Comparison
@@ -85,6 +86,7 @@ def tdc_matrix(
     X: Any,
     Y: Any = None,
     *,
+    given: Any = None,
     targets: Any = DEFAULT_TARGETS,
     forget: Any = None,
     bins: int | None = None,
@@ -107,6 +109,8 @@ def tdc_matrix(
         dict or a `Panel`.
     Y : collection of series, optional
         Compare each series of X with each of Y, in place of X with itself.
+    given : "market", "others", names or data, optional
+        What to hold fixed, as in `pair_table`.
     targets, forget, bins, transform, channels, reference, ground, method, reg
         As in `tdc`.
     signed : bool
@@ -137,14 +141,18 @@ def tdc_matrix(
             f"GB; the limit is {MAX_ENTRIES:,} entries. Choose fewer series, or compute blocks of "
             "rows with tdc_matrix(X, Y)."
         )
-    series = prepare(first if Y is None else side_by_side(first, second), transform, strict=strict)
+    both = first if Y is None else side_by_side(first, second)
+    series = prepare(both, transform, given=as_given(given, X), direct=Y is None, strict=strict)
+    names = series.panel.names
+    if len(names) < len(both):  # Some are held fixed.
+        n = len({*names} & {*first.names})
     engine = make_engine(scorer, channels, reference, series)
     comparison = Comparison(engine, series, n_jobs, None if Y is None else n)
     found = comparison.scores()
     left_out = comparison.faults(found, strict)
 
     def frame(values: Array) -> pd.DataFrame:
-        index, labels = name_index(first.names), name_index(second.names)
+        index, labels = name_index(names[:n]), name_index(names if Y is None else names[n:])
         return pd.DataFrame(values, index, labels, dtype=values.dtype, copy=False)
 
     return TDCMatrix(

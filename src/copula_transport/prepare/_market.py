@@ -3,22 +3,55 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
+from scipy.special import ndtri
 
+from .._types import Array, Floats
 from ..data._panel import Panel
 from ..data._ranks import normal_scores
+from ._given import Factors, without_factors
+from ._residuals import latent_scores
+
+_ROUNDS, _MOST_LOADING = 200, 0.99
 
 
 def market_factor(moves: Panel) -> Panel:
-    """One series: on each date and channel, the mean normal score of all series."""
-    dates, table = replace(moves, values=[normal_scores(one) for one in moves.values]).joined()
-    # Sorting makes the sum independent of the order of the series.
-    total = np.nansum(np.sort(table, axis=0), axis=0)
-    mean = total / np.maximum(np.isfinite(table).sum(axis=0), 1)
-    return Panel(["market"], moves.channels, [mean], [dates], shared_time=True)
+    """One series: on each date and channel, a draw of the factor of a one-factor model.
+
+    Given its best estimate, series would seem opposed, as each has lent its own noise to it.
+    Given a draw from its posterior, they are independent if one factor is all that they share.
+    The date decides the draw.
+    """
+    dates, table = moves.joined()
+    noise = ndtri((pd.util.hash_pandas_object(dates).to_numpy() // 2**12 + 0.5) / 2**52)
+    factor = np.array([_draw(latent_scores(channel), noise) for channel in table.swapaxes(0, 1)])
+    return Panel(["market"], moves.channels, [factor.round(9)], [dates], shared_time=True)
 
 
-def without_market(moves: Panel, market: Panel) -> Panel:
-    """The residuals of each channel's normal scores, regressed on the market.
+def _draw(scores: Floats, noise: Floats) -> Floats:
+    """Fit the loadings to all products of two different series, by least squares (minres)."""
+    known, scores = (~np.isnan(scores)).astype(float), np.nan_to_num(scores)
+    loadings = np.full(len(scores), 0.5)
+    for _ in range(_ROUNDS):
+        fitted = scores @ (loadings @ scores) - loadings * np.vecdot(scores, scores)
+        weights = known @ (loadings**2 @ known) - loadings**2 * known.sum(axis=1)
+        step = (fitted / np.maximum(weights, 1e-12)).clip(-_MOST_LOADING, _MOST_LOADING) - loadings
+        loadings += step / 2
+        if np.abs(step).max() < 1e-6:
+            break
+    weights = loadings / (1 - loadings**2)
+    precision = 1 + (weights * loadings) @ known
+    return weights @ scores / precision + noise / np.sqrt(precision)
+
+
+def without_market(moves: Panel, kinds: Array, market: Panel) -> Panel:
+    """What remains of each series. A change over a day off meets the market of both days."""
+    none = np.zeros((1, len(market.channels)), np.int8)
+    return without_factors(moves, 0 * kinds, Factors(market, none), summed=bool(kinds.any()))
+
+
+def without_linear_market(moves: Panel, market: Panel) -> Panel:
+    """The residuals of each channel's normal scores, regressed on the market: model format 1.
 
     A row on which a series did not move is missing: its residual would be the market itself,
     negated, and stale series would seem to move together.

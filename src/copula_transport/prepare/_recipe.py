@@ -15,11 +15,15 @@ from ..data._convert import as_panel, with_channels
 from ..data._notes import Note
 from ..data._panel import Panel
 from ._changes import KINDS, NONE, check_logs, commonest, describe, with_changes
+from ._closes import needed_span, over_span
 from ._cycles import without_cycles
 from ._dead_quotes import without_dead_quotes
+from ._factors import split_given
+from ._given import Factors, without_factors
 from ._holidays import find_holidays, without_rows
 from ._levels import kinds_by_channel, kinds_by_series
-from ._market import market_factor, without_market
+from ._links import Links, without_others
+from ._market import market_factor, without_linear_market, without_market
 from ._signals import at_one_rate, like_fitted
 from ._timeline import timed
 from ._usable import (
@@ -59,8 +63,12 @@ class Recipe:
         Whether dead quotes and cycles are looked for, and distances allow for few shared rows.
     holidays : pandas.Index
         The rows that were dropped, as filled forward.
+    factors : Factors or None
+        The named series or outside data that were held fixed.
+    span : int
+        The rows over which changes were averaged, for markets that close at different times.
     market : Panel or None
-        The common factor that was removed.
+        The common factor that was held fixed; by a straight line if ``linear_market``.
     notes : tuple of Note
         What each step after ``steps`` did, and to which series.
     rate : float or None
@@ -86,9 +94,18 @@ class Recipe:
     market: Panel | None = None
     notes: tuple[Note, ...] = ()
     rate: float | None = None
+    factors: Factors | None = None
+    span: int = 1
+    linear_market: bool = False
 
     def __repr__(self) -> str:
         return "\n".join(map(str, (*self.steps, *self.notes))) or "Took the values as given."
+
+    @property
+    def net_of(self) -> str:
+        """What was held fixed, in words; empty if nothing was."""
+        named = [listing(self.factors.panel.names, 4)] if self.factors else []
+        return " and ".join(named + ["the market"] * (self.market is not None))
 
     @property
     def transform(self) -> str:
@@ -119,7 +136,7 @@ class Recipe:
         check_logs(panel, kinds)
         panel = panel.noting(*describe(panel, kinds, ", as the model did"))
         series = Prepared(without_rows(panel, self.holidays), kinds, self).alive()
-        return series.checked().without_cycles().given(self.market)
+        return series.checked().given(self.factors).without_cycles().over_span().without_market()
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +150,7 @@ class Prepared:
     panel: Panel
     kinds: Array
     recipe: Recipe
+    links: Links | None = None
 
     def __len__(self) -> int:
         return len(self.panel)
@@ -150,6 +168,22 @@ class Prepared:
     def take(self, positions: Sequence[int] | Array) -> Self:
         """Some of the series."""
         return replace(self, panel=self.panel.take(positions), kinds=self.kinds[list(positions)])
+
+    def paired(self, first: Array, second: Array) -> Self:
+        """The first series of some pairs and then the second, as each pair is compared."""
+        taken = self.take(np.concatenate([first, second]))
+        if self.links is None:
+            return taken
+        values, own, n = list(taken.panel.values), self.links.panel.values, len(self.links.first)
+        places = {pair: k for k, pair in enumerate(zip(*self.links[:2], strict=True))}
+        for k, (i, j) in enumerate(zip(first, second, strict=True)):
+            if (at := places.get((min(i, j), max(i, j)))) is not None:
+                values[k :: len(first)] = own[at::n][:: 1 if i < j else -1]
+        return replace(taken, panel=replace(taken.panel, values=values), links=None)
+
+    def noting(self, *notes: Note) -> Self:
+        """The same with more notes."""
+        return replace(self, panel=self.panel.noting(*notes))
 
     def changed_to(self, moves: Panel) -> Self:
         """Other values in place of these series', with no change left to take."""
@@ -194,9 +228,24 @@ class Prepared:
             self, panel=panel, kinds=self.kinds[[*map(self.panel.position, panel.names)]]
         )
 
-    def given(self, market: Panel | None) -> Self:
-        """What remains once a common factor is removed."""
-        return self if market is None else self.changed_to(without_market(self.moves, market))
+    def given(self, factors: Factors | None) -> Self:
+        """What remains once factors are held fixed."""
+        if factors is None:
+            return self
+        return self.changed_to(without_factors(self.panel, self.kinds, factors))
+
+    def over_span(self) -> Self:
+        """With changes as long as the recipe says."""
+        span = self.recipe.span
+        return self if span == 1 else self.changed_to(over_span(self.moves, span))
+
+    def without_market(self) -> Self:
+        """What remains once the recipe's market is held fixed."""
+        if (market := self.recipe.market) is None:
+            return self
+        if self.recipe.linear_market:
+            return self.changed_to(without_linear_market(self.moves, market))
+        return self.changed_to(without_market(self.moves, self.kinds, market))
 
 
 def prepare(
@@ -204,7 +253,9 @@ def prepare(
     transform: str | None,
     *,
     by: str = "inter",
-    remove_market: bool = False,
+    given: Any = None,
+    direct: bool = False,
+    spans: bool = False,
     strict: bool = True,
     least: int | None = None,
     all_pairs: bool = False,
@@ -213,7 +264,14 @@ def prepare(
 
     An unusable series is left out if at least ``least`` others remain. Otherwise it is an error if
     ``strict``. With ``all_pairs``, so is one that shares too few dates with some other.
+    ``direct`` allows ``given="others"``, and ``spans`` lengthens changes where closes differ.
     """
+    panel, held = split_given(panel, given)
+    if held.others and not direct:
+        raise InputError(
+            "given='others' gives each pair its own residuals, so it serves pair_table, tdc_matrix "
+            "of one collection, and the pairs command. Here give 'market', names or data."
+        )
     panel = at_one_rate(panel) if by == "intra" else panel
     panel = panel if least is None else leave_out_unusable(panel, least, by == "intra")
     panel, n_notes = (
@@ -222,19 +280,31 @@ def prepare(
     )
     series = _with_kinds(panel, transform, by).without_holidays().alive()
     series = series if least is None else series.usable(least, all_pairs)
-    series = (series.checked() if strict else series).without_cycles()
-    market = None
-    if remove_market:
-        if len(series) < 3:
-            raise InputError("Removing the market factor needs at least 3 series.")
-        market = market_factor(series.moves)
-        series = replace(
-            series, panel=series.panel.noting(Note("market", "Removed the common market factor."))
+    series = series.checked() if strict else series
+    if held.factors is not None:
+        own = _with_kinds(held.factors, "none" if series.recipe.asked == "none" else "auto", by)
+        factors = Factors(own.alive().panel, own.kinds)
+        text = f"Held fixed, in level and in spread: {listing(own.panel.names)}."
+        series = _using(series, Note("given", text, own.panel.names), factors=factors)
+    series = series.given(series.recipe.factors).without_cycles()
+    if spans and series.recipe.cleans and (span := needed_span(series.moves)) > 1:
+        text = (
+            "Some series move with others a row later, as markets that close at different times "
+            f"do. So changes were averaged over {span} rows."
         )
-    series = series.given(market)
-    return replace(
-        series, recipe=replace(series.recipe, market=market, notes=series.panel.notes[n_notes:])
-    )
+        series = _using(series, Note("closes", text), span=span).over_span()
+    if held.market:
+        note = Note("market", "Removed the common market factor, in level and in spread.")
+        series = _using(series, note, market=market_factor(series.moves)).without_market()
+    if held.others:
+        residuals, links = without_others(series.moves)
+        note = Note("direct", "Held all other series fixed, so that only direct links remain.")
+        series = replace(series.changed_to(residuals), links=links).noting(note)
+    return replace(series, recipe=replace(series.recipe, notes=series.panel.notes[n_notes:]))
+
+
+def _using(series: Prepared, note: Note, **fitted: Any) -> Prepared:
+    return replace(series.noting(note), recipe=replace(series.recipe, **fitted))
 
 
 def _with_kinds(panel: Panel, transform: str | None, by: str) -> Prepared:

@@ -22,6 +22,7 @@ from ..inter._ranked_pairs import SECONDS_PER_JOINED_VALUE, align_table, map_pai
 from ..inter._scorer import Scores, make_scorer
 from ..parallel._tiles import fill_matrix
 from ..prepare._changes import rows_lost
+from ..prepare._factors import as_given
 from ..prepare._recipe import prepare
 from ..prepare._timeline import channels_as_series
 
@@ -85,6 +86,7 @@ def rolling_tdc(
     *,
     window: int | str,
     step: int | str | None = None,
+    given: Any = None,
     targets: Any = DEFAULT_TARGETS,
     forget: Any = None,
     bins: int | None = None,
@@ -101,7 +103,7 @@ def rolling_tdc(
         If given, X is one series too, and the result has one pair.
     window, step : int or str
         As in `Panel.windows`. They count changes, if changes are taken.
-    targets, forget, bins, n_jobs
+    given, targets, forget, bins, n_jobs
         As in `tdc_matrix`.
     transform : {"auto", "none", "diff", "log"}
         As in `tdc`. "auto" decides once, for all windows.
@@ -115,7 +117,11 @@ def rolling_tdc(
     [1.0, -1.0]
     """
     panel = as_panel(X) if y is None else as_pair(X, y)
-    series = prepare(channels_as_series(panel) if len(panel) == 1 else panel, transform)
+    series = prepare(
+        channels_as_series(panel) if len(panel) == 1 else panel,
+        transform,
+        given=as_given(given, *[X] if y is None else [X, y]),
+    )
     levels = series.panel
     if len(levels) < 2:
         raise InputError("A rolling TDC needs two series, or one with two channels.")
