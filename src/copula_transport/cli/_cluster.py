@@ -9,6 +9,7 @@ so units and sensor gains do not matter.
 examples:
   copula-transport example curves.csv
   copula-transport cluster curves.csv --by inter --out out
+  copula-transport cluster curves.csv --by inter --last 500 --previous out --out out
   copula-transport cluster recordings/ --window 10s -k 4 --stability --out out
 
 --out receives labels.csv, distances.csv, run.json, report.html and model.npz, and levels.csv if
@@ -19,7 +20,8 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ._input import add_input_options, load_panel
+from .._errors import InputError
+from ._input import add_given_option, add_input_options, load_given, load_panel
 from ._options import TRANSFORM, add_run_options, count_or_auto, emit, job, names
 
 if TYPE_CHECKING:
@@ -77,7 +79,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="for intra, remove what is particular to each subject (see --groups), to find the "
         "states that they share",
     )
-    add("--remove-market", action="store_true", help="for inter, remove the common factor first")
+    add_given_option(add)
+    add("--remove-market", action="store_true", help="the same as --given market")
     add("--unsigned", action="store_true", help="for inter, put opposite movers together")
     add(
         "--stability",
@@ -85,19 +88,34 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="test whether the clusters survive resampling, halves of the period and dropped "
         "series. It costs about 20 fits (default: a few seconds' worth, on a sample if need be)",
     )
+    add(
+        "--previous",
+        metavar="DIR",
+        help="continue the run in this folder: keep its cluster numbers, move a series only on "
+        "evidence, and write changes.csv. It may be the same as --out",
+    )
+    add(
+        "--signal-moves", action="store_true", help="with --previous, exit with 3 if a series moved"
+    )
     add_input_options(parser)
     add_run_options(parser)
 
 
-def run(args: Namespace) -> None:
+def run(args: Namespace) -> int:
     """Read, cluster, and write the results."""
+    if args.signal_moves and args.previous is None:
+        raise InputError("--signal-moves needs an earlier run to compare with. Add --previous DIR.")
     with job(args) as folder:
+        from ..cluster._estimator import load_model
         from ..cluster._review import Review
         from ..cluster._settings import Settings
         from ..cluster._summary import as_text
         from ..report._clusters import write_clusters
+        from ..report._files import write_csv
 
+        previous = None if args.previous is None else load_model(args.previous)
         panel, model = load_panel(args), _model(args)
+        model.set_params(given=load_given(args, panel))
         # Blame an unusable series only if it alone keeps k out of reach.
         least = 2 if args.k == "auto" or args.k > len(panel) else args.k
         series = Settings(**model.get_params()).prepare(panel, least)
@@ -105,10 +123,17 @@ def run(args: Namespace) -> None:
         shown = panel.take([*map(panel.position, series.panel.names)])
         shown = shown.with_channels([*map(panel.channels.index, series.panel.channels)])
         shown = replace(shown, left_out=series.panel.left_out)
-        review = Review.of(model.fit_prepared(series), shown, args.stability)
+        model.fit_prepared(series)
+        changes = None if previous is None else model.follow(previous)
+        review = Review.of(model, shown, args.stability)
+        if changes is not None:
+            review.results["changes"] = changes.to_dict("records")
+            if folder:
+                write_csv(changes, folder / "changes.csv")
         if folder:
             write_clusters(folder, review, vars(args))
     emit(args, as_text(review.results), review.results)
+    return 3 * (changes is not None and args.signal_moves and "moved" in {*changes["change"]})
 
 
 def _model(args: Namespace) -> "CopulaClustering":

@@ -1,6 +1,8 @@
 """The reading options that every command shares. Each is a keyword of `read`."""
 
+import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,9 +22,11 @@ _SEVERAL: dict[str, Any] = {"action": "append", "metavar": "NAME"}
 _GROUPS: dict[str, dict[str, tuple[str, dict[str, Any]]]] = {
     "choosing and preparing the series": {
         "series": ("keep these series; repeat it, or use commas or a pattern like 'US*'", _SEVERAL),
+        "exclude": ("leave out these series, likewise", _SEVERAL),
         "channels": ("keep these channels, likewise", _SEVERAL),
         "start": ("first date (2020-01-31), time (10s) or row to keep", {"metavar": "TIME"}),
         "end": ("last date, time or row to keep", {"metavar": "TIME"}),
+        "last": ("keep only so many of the newest rows", {"type": int, "metavar": "ROWS"}),
         "resample": (
             "daily, weekly, monthly, quarterly, yearly, a duration like 5min, or a rate like 100Hz",
             {"metavar": "PERIOD"},
@@ -122,6 +126,27 @@ def add_input_options(parser: ArgumentParser) -> None:
         group = parser.add_argument_group(title)
         for name, (text, settings) in options.items():
             group.add_argument("--" + name.replace("_", "-"), help=text, **settings)
+
+
+def add_given_option(add: Callable[..., Any], words: str = "'market'") -> None:
+    """Add --given to a group."""
+    add(
+        "--given",
+        action="append",
+        metavar="WHAT",
+        help=f"hold fixed: {words}, series by name (separated by commas), or a file of factors",
+    )
+
+
+def load_given(args: Namespace, panel: "Panel") -> Any:
+    """The value of ``given`` that --given stands for."""
+    from ..io._read import read
+
+    items, known = args.given or [], {"market", "others", *map(str, panel.names)}
+    if items and all(item not in known and os.path.exists(item) for item in items):
+        return read([*map(Path, items)], resample=args.resample)
+    names = (name for item in items for name in ([item] if item in known else item.split(",")))
+    return [name.strip() for name in names] or None
 
 
 def input_settings(args: Namespace) -> dict[str, Any]:

@@ -28,7 +28,8 @@ first steps:
   {PROGRAM} cluster curves.csv --out out    cluster them; open out/report.html
 
 `{PROGRAM} COMMAND --help` explains each command.
-Exit status: 0 done, 2 the input or the system refused, 130 interrupted.
+Exit status: 0 done, 2 the input or the system refused, 3 a series moved (--signal-moves),
+130 interrupted.
 """
 
 
@@ -95,8 +96,7 @@ def _run(argv: Sequence[str] | None, interrupt: Interrupt) -> int:
         parser.print_help(sys.stderr)
         return 2
     interrupt.out = getattr(args, "out", None)
-    commands()[args.command].run(args)
-    return 0
+    return commands()[args.command].run(args) or 0
 
 
 def _describe(error: BaseException) -> str:

@@ -7,17 +7,18 @@ are turned into changes first, and the summary says so.
 
 examples:
   copula-transport pairs prices.csv
+  copula-transport pairs prices.csv --given market --beyond gaussian
   copula-transport pairs prices.csv --targets comonotone,countermonotone,v --out pairs
 
 With --out, the whole table is written to pairs.csv, the settings to run.json, and a page of
-pictures to report.html.
+pictures to report.html. With --given others, the direct links are also in links.csv.
 """
 
 import argparse
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ._input import add_input_options, input_settings, load_panel
+from ._input import add_given_option, add_input_options, input_settings, load_given, load_panel
 from ._options import add_run_options, emit, job
 
 if TYPE_CHECKING:
@@ -33,6 +34,12 @@ def _names(text: str) -> list[str]:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
     group = parser.add_argument_group("dependence")
+    add_given_option(group.add_argument, "'market', 'others' (for direct links)")
+    group.add_argument(
+        "--beyond",
+        choices=("gaussian",),
+        help="test whether each pair is more than its correlation, and give its tails",
+    )
     group.add_argument(
         "--targets",
         type=_names,
@@ -87,18 +94,25 @@ def run(args: argparse.Namespace) -> None:
         from ..report._files import write_csv, write_run
 
         bins, panel = check_bins(args.bins), check_size(load_panel(args))
-        series = prepare(panel, args.transform, strict=False, least=2)
-        table = tabulate(series, args.targets, args.forget, bins, args.fdr, args.alpha, args.jobs)
+        series = prepare(
+            panel, args.transform, given=load_given(args, panel), direct=True, strict=False, least=2
+        )
+        table = tabulate(
+            series, args.targets, args.forget, bins, args.fdr, args.alpha, args.jobs, args.beyond
+        )
         review = PairReview(table, series, args.alpha, bins)
         panel, results = replace(series.panel, notes=table.attrs["notes"]), review.to_dict(args.top)
         if folder:
             from ..report._pairs_page import write_pairs_page
 
             options = {
-                name: getattr(args, name) for name in ("targets", "forget", "transform", "fdr")
+                name: getattr(args, name)
+                for name in ("given", "beyond", "targets", "forget", "transform", "fdr")
             }
             settings = {"paths": args.paths, **input_settings(args), **options, "bins": bins}
             write_csv(table, folder / "pairs.csv")
+            if series.links:
+                write_csv(table[review.dependent], folder / "links.csv")
             write_run(folder, "pairs", settings, panel, results)
             write_pairs_page(folder / "report.html", review, vars(args))
     data = {**results, "notes": panel.notes, "left_out": panel.left_out}
@@ -109,6 +123,7 @@ def _summary(review: "PairReview", args: argparse.Namespace) -> str:
     shown, details = review.strongest(args.top), []
     if len(shown):
         columns = shown.columns if (shown["note"] != "").any() else shown.columns.drop("note")
+        columns = columns if shown["lag"].any() else columns.drop(["lag", "lag_tdc"])
         formats = dict.fromkeys(("pvalue", "pvalue_adjusted"), "{:.2g}".format)
         table = shown[columns].to_string(
             index=False, formatters=formats, float_format="{:.3f}".format, na_rep="-"

@@ -28,6 +28,7 @@ from ._agreement import agreement, known_labels
 from ._algorithms import LINKAGES, medoids, silhouettes, tree
 from ._aligned_space import AlignedSpace
 from ._amplitude import amplitude_notes
+from ._continuity import continued
 from ._explain import Explanation, explain
 from ._findings import findings
 from ._landmarks import distance_blocks
@@ -213,6 +214,34 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
             index,
         )
         return self
+
+    def follow(self, previous: "CopulaClustering | str | os.PathLike[str]") -> pd.DataFrame:
+        """Continue an earlier model, or its file: keep its numbers, and move only on evidence.
+
+        A series that this fit would place otherwise moves if it is clearly nearer its new cluster
+        than its old one; new series join their neighbours. This model takes the result.
+
+        Returns
+        -------
+        DataFrame
+            A row for each ``series`` that changed: the ``change`` ("moved", "joined" or "left"),
+            its cluster ``before`` and ``after``, and a move's ``pvalue``, adjusted for all series.
+        """
+        panel = self._series("continue another")
+        earlier = previous if isinstance(previous, CopulaClustering) else load_model(previous)
+        check_is_fitted(earlier)
+        if earlier.by_ != self.by_:
+            raise InputError(
+                f"The earlier run clustered by {earlier.by_}, and this one by {self.by_}. "
+                "Use the same 'by' for both."
+            )
+        with one_blas_thread():
+            solution, changes, notes = continued(
+                self._space, self._solution, self.names_, earlier.members_["cluster"], self.n_jobs
+            )
+        notes = [*panel.notes, *notes, *findings(solution, self.names_, self._space)]
+        self._adopt(Fit(self.names_, tuple(notes), self._space, solution), panel)
+        return changes
 
     def predict(self, X: Any, *, groups: Any = None) -> Array:
         """The cluster of each new series, by a vote of its nearest fitted ones."""

@@ -53,7 +53,9 @@ def _scores(codes: Array) -> Floats:
 
 def departure(x: Scored, y: Scored, i: Array, j: Array) -> Departure:
     """Test the pairs ``x[i]``, ``y[j]``, whose scores have no heavy ties."""
-    n, correlation, *statistics, leans, bends = np.nan_to_num(_statistics(x.scores, y.scores, i, j).T)
+    n, correlation, *statistics, leans, bends = np.nan_to_num(
+        _statistics(x.scores, y.scores, i, j).T
+    )
     spread = x.spread[i] * y.spread[j]
     odd = np.maximum(x.level[i] * y.spread[j], x.spread[i] * y.level[j])
     # Bartlett's factor turns the rows into as many independent ones.
@@ -85,7 +87,8 @@ def _statistics(x: Floats, y: Floats, i: Array, j: Array) -> Floats:
         a, b = x[i[k]], y[j[k]]
         n = aa = bb = ab = 0.0
         for t in range(len(a)):
-            if not np.isnan(product := a[t] * b[t]):
+            product = a[t] * b[t]
+            if not np.isnan(product):
                 n, aa, bb, ab = n + 1, aa + a[t] ** 2, bb + b[t] ** 2, ab + product
         rho = ab / np.sqrt(aa * bb + 1e-300)
         cc = (1 + min(abs(rho), _MOST_CORRELATION)) / 2

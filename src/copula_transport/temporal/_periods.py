@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import adjusted_rand_score
 
 from .._errors import InputError, listing
 from .._types import Array
+from ..cluster._continuity import matched_numbers
 from ..cluster._estimator import CopulaClustering
 from ..cluster._settings import Settings
 from ..data._convert import as_panel
@@ -154,7 +154,7 @@ def compare_periods(
         model.fit_prepared(period.take(kept))
         for model, period in zip(models, periods.values(), strict=True)
     )
-    renumbered = _matched(before.labels_, after.labels_)
+    renumbered = matched_numbers(before.labels_, after.labels_, after.labels_, before.n_clusters_)
     members = pd.DataFrame(
         {
             "before": before.labels_,
@@ -172,17 +172,6 @@ def compare_periods(
     ]
     ari = float(adjusted_rand_score(before.labels_, after.labels_))
     return PeriodComparison(members, ari, before, after, first, left_out, (*levels.notes, *notes))
-
-
-def _matched(before: Array, after: Array) -> Array:
-    """Renumber ``after`` so that as many series as possible keep their number."""
-    overlap = pd.crosstab(before, after).to_numpy()
-    old, new = linear_sum_assignment(overlap, maximize=True)
-    shared = overlap[old, new] > 0
-    numbers = np.full(overlap.shape[1], -1)
-    numbers[new[shared]] = old[shared]
-    numbers[numbers < 0] = len(overlap) + np.arange((numbers < 0).sum())
-    return numbers[after]
 
 
 def _moved(before: Array, after: Array) -> Array:
