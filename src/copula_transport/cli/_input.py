@@ -1,6 +1,5 @@
 """The reading options that every command shares. Each is a keyword of `read`."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -142,8 +141,8 @@ def load_given(args: Namespace, panel: "Panel") -> Any:
     """The value of ``given`` that --given stands for."""
     from ..io._read import read
 
-    items, known = args.given or [], {"market", "others", *map(str, panel.names)}
-    if items and all(item not in known and os.path.exists(item) for item in items):
+    items, known = args.given or [], {"market", "others", *map(str, panel.names + panel.channels)}
+    if items and all(item not in known and Path(item).exists() for item in items):
         return read([*map(Path, items)], resample=args.resample)
     names = (name for item in items for name in ([item] if item in known else item.split(",")))
     return [name.strip() for name in names] or None

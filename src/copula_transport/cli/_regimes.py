@@ -15,10 +15,10 @@ changed_pairs.csv, rolling_tdc.csv and run.json; with --split, also moves.csv.
 """
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from .._errors import InputError
-from ._input import add_input_options, load_panel
+from ._input import add_given_option, add_input_options, load_given, load_panel
 from ._options import add_run_options, count_or_auto, emit, job
 
 if TYPE_CHECKING:
@@ -59,6 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="find activities: let level and scale count, and fit the boundaries. --window is "
         "then the shortest spell",
     )
+    add_given_option(add)
     add(
         "--alpha",
         type=float,
@@ -120,7 +121,8 @@ def run(args: Namespace) -> None:
         from ..temporal._rolling import rolling_tdc
 
         panel = leave_out_unusable(load_panel(args))
-        moves = _moves(args, panel)
+        given = load_given(args, panel)
+        moves = _moves(args, panel, given)
         found = rolling = None
         # Separate recordings have no common timeline, but each has a before and an after.
         if moves is None or len(panel) == 1 or panel.shared_time:
@@ -129,6 +131,7 @@ def run(args: Namespace) -> None:
                 window=args.regime_window,
                 step=args.regime_step,
                 n_regimes=args.k,
+                given=given,
                 amplitude=args.amplitude,
                 transform=args.transform,
                 alpha=args.alpha,
@@ -140,6 +143,7 @@ def run(args: Namespace) -> None:
                 panel,
                 window=found.window,
                 step=found.step,
+                given=given,
                 transform=args.transform,
                 n_jobs=args.jobs,
             )
@@ -150,10 +154,10 @@ def run(args: Namespace) -> None:
     emit(args, review.summary.text(), results)
 
 
-def _moves(args: Namespace, panel: "Panel") -> "PeriodComparison | None":
+def _moves(args: Namespace, panel: "Panel", given: Any) -> "PeriodComparison | None":
     from ..temporal._periods import compare_periods
 
     if args.split_at is None:
         return None
     options = {"by": args.by, "n_clusters": args.clusters, "n_jobs": args.jobs}
-    return compare_periods(panel, args.split_at, transform=args.transform, **options)
+    return compare_periods(panel, args.split_at, transform=args.transform, given=given, **options)

@@ -40,10 +40,14 @@ def continued(
     fresh, distances = solution.labels, solution.distances
     offered = matched_numbers(old[known], fresh[known], fresh, int(previous.max()) + 1)
     pvalues = _move_pvalues(space, distances, old, offered, n_jobs)
-    labels = np.where(pvalues <= _LEVEL, offered, old)
+    moves = pvalues <= _LEVEL
+    for new in np.setdiff1d(offered[known], old):  # A new cluster forms whole, or not at all.
+        founders = known & (offered == new)
+        moves[founders] = moves[founders].mean() >= 0.5
+    labels = np.where(moves, offered, old)
     labels[~known] = vote(distances[np.ix_(~known, known)], labels[known])[0]
     labels, notes = _without_gaps(labels)
-    if held := [names[i] for i in np.flatnonzero(pvalues > _LEVEL)]:
+    if held := [names[i] for i in np.flatnonzero(~np.isnan(pvalues) & ~moves)]:
         text = (
             f"A fresh start would give {fresh.max() + 1} clusters and place {listing(held, 5)} "
             "otherwise, but the evidence is too weak to move them."
@@ -52,7 +56,7 @@ def continued(
     own = pd.DataFrame({"series": names, "before": old, "after": labels, "pvalue": pvalues})
     gone = previous[~previous.index.map(str).isin([*map(str, names)])]
     parts = [
-        own[pvalues <= _LEVEL].assign(change="moved"),
+        own[moves].assign(change="moved"),
         own[~known].assign(change="joined"),
         pd.DataFrame({"series": gone.index, "before": gone.to_numpy(), "change": "left"}),
     ]

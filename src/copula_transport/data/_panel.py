@@ -98,7 +98,14 @@ class Panel(Collection):
         return f"<p><b>{title}</b></p><ul>{''.join(f'<li>{line}</li>' for line in lines)}</ul>"
 
     def select(
-        self, *, series: Any = None, channels: Any = None, start: Any = None, end: Any = None
+        self,
+        *,
+        series: Any = None,
+        channels: Any = None,
+        start: Any = None,
+        end: Any = None,
+        exclude: Any = None,
+        last: int | None = None,
     ) -> Self:
         """Keep some series, some channels or a period.
 
@@ -109,10 +116,15 @@ class Panel(Collection):
         start, end : optional
             Both are included: dates with the year first (``end="2020"`` keeps all of 2020),
             durations such as ``"10s"`` for recordings, or row numbers counted from 0.
+        exclude : name or list of names, optional
+            Series to leave out.
+        last : int, optional
+            Keep only so many of the newest rows, up to ``end``.
         """
-        if series is None and channels is None and start is None and end is None:
+        choices = series, channels, start, end, exclude, last
+        if all(choice is None for choice in choices):
             return self
-        return self.after(Selection.of(self, series, channels, start, end))
+        return self.after(Selection.of(self, *choices))
 
     def resample(self, every: str, *, aggregate: str = "auto") -> Self:
         """Keep one row per period, so that series on different calendars line up.

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from .._errors import InputError, listing
+from .._errors import InputError, check_count, listing
 from ._collection import C, Collection
 from ._names import pick
 from ._notes import Note
@@ -25,13 +25,30 @@ class Selection:
     end: Any = None
 
     @classmethod
-    def of(cls, panel: Collection, series: Any, channels: Any, start: Any, end: Any) -> Self:
+    def of(
+        cls,
+        panel: Collection,
+        series: Any,
+        channels: Any,
+        start: Any,
+        end: Any,
+        exclude: Any,
+        last: int | None,
+    ) -> Self:
         """Resolve names as a user types them."""
         if series is not None:
             series = [panel.names[i] for i in pick(series, panel.names, "series")]
         if channels is not None:
             hint = "channel" if panel.channels[1:] else "channel (each column is a series here)"
             channels = [panel.channels[i] for i in pick(channels, panel.channels, hint)]
+        if exclude is not None:
+            gone = {panel.names[i] for i in pick(exclude, panel.names, "series")}
+            if not (series := [name for name in series or panel.names if name not in gone]):
+                raise InputError("Every series is excluded. Exclude fewer.")
+        if last is not None:
+            times = (panel.take([*map(panel.position, series)]) if series else panel).calendar()[0]
+            newest = times[_rows_between(times, start, end)][-check_count("last", last) :]
+            start = show_time(newest[0]) if len(newest) else start
         return cls(series, channels, start, end)
 
     def __str__(self) -> str:

@@ -24,16 +24,17 @@ _CALENDAR = re.compile(r"(\d{1,4}) ?(?:(?P<months>M|mo|months?)|(?P<years>[Yy]|y
 
 @dataclass(frozen=True)
 class Windows:
-    """See `Panel.windows`."""
+    """See `Panel.windows`. If ``to_end``, rows left over get one more, which ends with the last."""
 
     length: Any
     step: Any
+    to_end: bool = False
 
     def __str__(self) -> str:
         return f"Cut windows of {self.length}, one every {self.step or self.length}."
 
     def apply(self, panel: C) -> C:
-        return flagged(_cut(self._timed(panel), self.length, self.step))
+        return flagged(_cut(self._timed(panel), self.length, self.step, self.to_end))
 
     def replay(self, panel: C) -> C:
         """Series that are no longer than one window are windows already."""
@@ -85,7 +86,7 @@ def pieces(panel: C, cuts: list[Cut]) -> C:
     )
 
 
-def _cut(panel: C, length: Any, step: Any) -> C:
+def _cut(panel: C, length: Any, step: Any, to_end: bool) -> C:
     size, stride = _extents(length, step)
     bounds, total = [], 0
     for position in range(len(panel)):
@@ -99,6 +100,8 @@ def _cut(panel: C, length: Any, step: Any) -> C:
         if not len(lows):
             left_out[name] = f"it is shorter than one window of {length}"
             continue
+        if to_end and (rest := len(time) - highs[-1]):
+            lows, highs = np.append(lows, lows[-1] + rest), np.append(highs, len(time))
         spare += len(time) - highs[-1]
         lost = spoilt(panel, position, lows, highs)
         bad += [f"{name}@{show_time(time[low])}" for low in lows[lost]]

@@ -32,7 +32,7 @@ def departures(pairs: RankedPairs, seed: int = 0) -> Departure:
 def _of_channel(x: Array, y: Array, i: Array, j: Array, seed: int) -> Floats:
     found = np.array(departure(Scored.of(x), Scored.of(y), i, j))
     left, right = _stale(x), _stale(y)
-    if (own := (left.any(axis=1)[i] | right.any(axis=1)[j]) & (found[0] < 0.5)).any():
+    if (own := (left.max(axis=1)[i] | right.max(axis=1)[j]) & (found[0] < 0.5)).any():
         sides = (Scored.of(np.where(*each)) for each in ((left, MISSING, x), (right, MISSING, y)))
         fresh = np.array(departure(next(sides), next(sides), i[own], j[own]))
         found[:, own] = np.where(fresh[0] > found[0, own], fresh, found[:, own])

@@ -46,6 +46,8 @@ def read(
     channels: Names = None,
     start: Any = None,
     end: Any = None,
+    exclude: Names = None,
+    last: int | None = None,
     orient: bool = False,
     band: Any = None,
     envelope: bool = False,
@@ -71,7 +73,7 @@ def read(
         Each series' known label, and its subject. A pattern is sought in the series' names, and
         then in the paths. With a file, ``label_column`` or ``group_column`` names a column of that
         file. BIDS names give both, and a file of labels may list the groups.
-    series, channels, start, end
+    series, channels, start, end, exclude, last
         See `Panel.select`.
     orient, band, envelope, resample, aggregate, epochs, events, window, step, reject
         See the methods of `Panel`, which run in this order. ``epochs`` is a start and an end, as
@@ -119,7 +121,11 @@ def read(
     )
     panel = with_labels(panel, labels, sources, columns["label_column"])
     panel = panel if base.as_written else mended(panel)
-    panel = checked(panel.select(series=series, channels=channels, start=start, end=end))
+    panel = checked(
+        panel.select(
+            series=series, channels=channels, start=start, end=end, exclude=exclude, last=last
+        )
+    )
     panel = panel.orient() if orient else panel
     panel = panel if band is None else panel.band(band)
     panel = panel.envelope() if envelope else panel

@@ -18,14 +18,14 @@ from ._changes import KINDS, NONE, check_logs, commonest, describe, with_changes
 from ._closes import needed_span, over_span
 from ._cycles import without_cycles
 from ._dead_quotes import without_dead_quotes
-from ._factors import split_given
+from ._factors import as_given, split_given
 from ._given import Factors, without_factors
 from ._holidays import find_holidays, without_rows
 from ._levels import kinds_by_channel, kinds_by_series
 from ._links import Links, without_others
 from ._market import market_factor, without_linear_market, without_market
 from ._signals import at_one_rate, like_fitted
-from ._timeline import timed
+from ._timeline import channels_as_series, one_series, timed
 from ._usable import (
     check_usable,
     faults,
@@ -301,6 +301,17 @@ def prepare(
         note = Note("direct", "Held all other series fixed, so that only direct links remain.")
         series = replace(series.changed_to(residuals), links=links).noting(note)
     return replace(series, recipe=replace(series.recipe, notes=series.panel.notes[n_notes:]))
+
+
+def prepare_timeline(X: Any, transform: str | None, given: Any) -> Prepared:
+    """Series side by side as the channels of one, once ``given`` is held fixed."""
+    if given is None:
+        return prepare(one_series(X), transform, by="intra")
+    panel = as_panel(X)
+    panel = channels_as_series(panel) if len(panel) == 1 else panel
+    series = prepare(panel, transform, given=as_given(given, X))
+    whole = prepare(one_series(series.moves), "none", by="intra")
+    return replace(whole, recipe=replace(whole.recipe, changes=series.recipe.changes))
 
 
 def _using(series: Prepared, note: Note, **fitted: Any) -> Prepared:

@@ -16,8 +16,7 @@ from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._times import show_time
 from ..prepare._dead_quotes import fresh_moves
-from ..prepare._recipe import prepare
-from ..prepare._timeline import one_series
+from ..prepare._recipe import prepare_timeline
 from ._change_scan import MARGIN, scan, well_covered
 from ._change_sites import changed_pairs, locate
 from ._local_copulas import LocalCopulas, every_pair, memory
@@ -92,6 +91,7 @@ class ChangePoints:
 def change_points(
     X: Any,
     *,
+    given: Any = None,
     alpha: float = 0.05,
     block: int | None = None,
     top: int = 3,
@@ -117,6 +117,8 @@ def change_points(
         Changes less than two blocks apart are not told apart.
     top : int
         The pairs to name for each change.
+    given : "market", names or data, optional
+        What to hold fixed first, as in `pair_table`.
     transform : {"auto", "none", "diff", "log"}
         See `take_changes`. It is decided once, for the whole series.
     n_resamples : int
@@ -131,7 +133,7 @@ def change_points(
     >>> [round(time, -2) for time in found.times], found.p_value
     ([600], 0.001)
     """
-    series = prepare(one_series(X), transform, by="intra")
+    series = prepare_timeline(X, transform, given)
     return find_changes(fresh_moves(series.moves), alpha, block, top, n_resamples, rng)
 
 

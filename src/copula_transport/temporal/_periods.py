@@ -16,6 +16,7 @@ from ..cluster._settings import Settings
 from ..data._convert import as_panel
 from ..data._notes import Note
 from ..data._times import show_time
+from ..prepare._factors import as_given
 from ..prepare._timeline import channels_as_series
 from ..prepare._usable import fault_reasons, faults
 
@@ -121,6 +122,7 @@ def compare_periods(
     if panel.times is None:
         panel = replace(panel, times=[panel.time(position) for position in range(len(panel))])
     panel = channels_as_series(panel) if len(panel) == 1 else panel
+    options["given"] = as_given(options.get("given"), X)
     models = [CopulaClustering(transform=transform, **options) for _ in range(2)]
     series = Settings(**models[0].get_params()).prepare(panel, strict=False)
     levels = series.panel

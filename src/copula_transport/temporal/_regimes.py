@@ -14,9 +14,9 @@ from ..cluster._one_group import SIGNIFICANCE
 from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._times import show_roughly, show_time
+from ..data._windows import Windows
 from ..prepare._dead_quotes import fresh_moves
-from ..prepare._recipe import Prepared, prepare
-from ..prepare._timeline import one_series
+from ..prepare._recipe import Prepared, prepare, prepare_timeline
 from ..prepare._usable import faults
 from ._activities import find_activities
 from ._change_points import ChangePoints, find_changes
@@ -58,7 +58,7 @@ class Regimes:
     --------
     >>> import copula_transport as ct
     >>> ct.regimes(ct.simulate_cds().select(channels="5Y"), window=100).headline
-    'One regime in 9 windows of 100 rows'
+    'One regime in 10 windows of 100 rows'
     """
 
     windows: pd.DataFrame
@@ -87,6 +87,11 @@ class Regimes:
         return pd.Series(labels, self.time, name="regime")
 
     @property
+    def current(self) -> int:
+        """Today's regime: that of the newest rows."""
+        return int(self.periods["regime"].iloc[-1])
+
+    @property
     def headline(self) -> str:
         """The finding in one line."""
         length = f"{self.window} rows" if str(self.window).isdecimal() else self.window
@@ -110,6 +115,8 @@ class Regimes:
                 for row in self.periods.head(most).itertuples()
             ]
             lines += [f"  and {len(self.periods) - most} more spells"] * (len(self.periods) > most)
+            since, today = map(show_time, self.periods[["start", "end"]].iloc[-1])
+            lines += ["", f"Now ({today}): regime {self.current}, since {since}."]
         return "\n".join([*lines, "", self.changes.summary()])
 
     def __repr__(self) -> str:
@@ -122,6 +129,7 @@ def regimes(
     window: int | str | None = None,
     step: int | str | None = None,
     n_regimes: int | str = "auto",
+    given: Any = None,
     views: str | Sequence[str] | None = None,
     amplitude: bool = False,
     bins: int | None = None,
@@ -144,9 +152,12 @@ def regimes(
     X : one series, or series that share a time axis
         As in `change_points`.
     window, step : int or str, optional
-        As in `Panel.windows`. By default a window is two blocks long, and none overlap.
+        As in `Panel.windows`. By default a window is two blocks long, and none overlap but the
+        last, which ends with the newest row.
     n_regimes : int or "auto"
         "auto" gives one regime unless the windows form clear clusters or the dependence changes.
+    given : "market", names or data, optional
+        What to hold fixed first, as in `pair_table`. A lone series' channels count as the series.
     views : str or sequence of str, optional
         As in `distance_matrix`; by default ``"pairs"``, or ``"lags"`` for a lone channel.
     amplitude : bool
@@ -166,14 +177,14 @@ def regimes(
     >>> ct.regimes([x, noise + 3 * x * coupled], window=100).periods["regime"].tolist()
     [0, 1, 0, 1, 0]
     """
-    prepared = prepare(one_series(X), transform, by="intra")
+    prepared = prepare_timeline(X, transform, given)
     if amplitude and views is None and step is None:
         return _activities(prepared, window, n_regimes)
     moves = fresh_moves(prepared.moves)
     changes = find_changes(moves, alpha, block)
     window = _BLOCKS_PER_WINDOW * changes.block if window is None else window
     series, time = replace(moves, notes=changes.notes, steps=()), moves.time(0)
-    apart = cut = series.windows(window, step=step)
+    apart = cut = series.after(Windows(window, step, to_end=True))
     lows, highs = _rows(cut, time)
     overlapping = (lows[1:] < highs[:-1]).any()
     if overlapping:  # Windows that lie end to end, so that the step cannot change the regimes.
