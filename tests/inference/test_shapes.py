@@ -63,3 +63,12 @@ def test_the_table_gives_the_same_test(rng):
     assert (row.x, row.y, row.pattern) == (0, 1, "lower_tail")
     assert row.pvalue == pytest.approx(alone.pvalue)
     assert [row.lower_tail, row.upper_tail] == pytest.approx(alone.tails.coefficient.tolist())
+
+
+def test_tails_are_pooled_within_and_between_clusters(rng):
+    lows = -rng.exponential(size=(6, 2000)) / rng.gamma(1, size=2000)
+    tails = ct.CopulaClustering(2).fit(np.vstack([lows, gaussian(rng, 0.5, 2000, 5)])).tails()
+    assert (tails.pvalue < 0.01).tolist() == [True, False, False]
+    for row, truth in zip(tails.itertuples(), (1 / 1.9, 0.1, 0.324), strict=True):
+        assert row.lower_low - 0.01 < truth < row.lower_high + 0.01
+    assert tails.gaussian[1, 1] == pytest.approx(0.324, abs=0.02)

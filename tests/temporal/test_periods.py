@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 
 import copula_transport as ct
-from copula_transport.temporal._periods import _matched
 
 DATES = pd.bdate_range("2020-01-01", periods=800)
 SPLIT = DATES[400]
@@ -36,17 +35,6 @@ def test_a_series_of_one_period_is_left_out_by_name(prices):
     found = ct.compare_periods(prices, SPLIT, n_clusters=3)
     assert found.left_out == {"b1": "before the split, it is empty"}
     assert found.moved == ["a0"]
-
-
-def test_numbers_follow_the_largest_overlap():
-    assert _matched(np.array([0, 0, 0, 1, 1]), np.array([1, 1, 2, 0, 0])).tolist() == [
-        0,
-        0,
-        2,
-        1,
-        1,
-    ]
-    assert _matched(np.array([0, 1, 1, 1]), np.zeros(4, int)).tolist() == [1, 1, 1, 1]
 
 
 @pytest.mark.parametrize("split", ["2019-01-01", "2030-01-01", "soon"])

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ from ._amplitude import amplitude_notes
 from ._continuity import continued
 from ._explain import Explanation, explain
 from ._findings import findings
+from ._inter_space import InterSpace
 from ._landmarks import distance_blocks
 from ._levels import evidence_of, level_labels
 from ._outliers import are_outliers
@@ -40,6 +41,7 @@ from ._stability import RUNS, Stability, affordable, stability
 from ._store import Fit, load_fit, save_fit
 from ._subjects import nearest_centres, subject_notes
 from ._summary import as_text, describe
+from ._tails import tail_table
 
 
 class CopulaClustering(ClusterMixin, BaseEstimator):
@@ -382,6 +384,22 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         self._series("explain its clusters")
         real = self.n_clusters_ == 1 or not self.evidence()["p_value"].min() > 0.05
         return explain(self._space, self._solution, self.medoids_, check_count("top", top), real)
+
+    def tails(self) -> pd.DataFrame:
+        """For inter: how far series share their extremes, within each cluster and between two.
+
+        Returns
+        -------
+        DataFrame
+            By ``cluster`` and ``other``: the chance that one series is in its ``lower`` or
+            ``upper`` tenth when another is, each with a 95% interval (``_low``, ``_high``); the
+            ``gaussian`` value at the same mean correlation; and a ``pvalue`` for equal tails,
+            adjusted for the number of rows.
+        """
+        self._series("measure its tails")
+        if self.by_ != "inter":
+            raise InputError("Tails are those of pairs of series. Fit with by='inter'.")
+        return tail_table(cast(InterSpace, self._space).series.moves, self.labels_)
 
     def agreement(self, labels: Any = None) -> pd.DataFrame:
         """The ``ari`` and ``ami`` with a clustering of Pearson correlations, and with labels.

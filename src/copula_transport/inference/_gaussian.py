@@ -15,7 +15,7 @@ from .._types import Array, Floats
 from ..copulas._memory import persistence
 from ..data._ranks import mid_ranks, rank_codes
 
-SHAPES = ("lower_tail", "upper_tail", "both_tails", "v", "other")
+SHAPES = ("lower_tail", "upper_tail", "both_tails", "v", "light_tails")
 _BOTH, _V, _CLEAR = 2, 3, 2.5
 # Each shape's share of the error rate. Those that markets show get the most.
 _SHARES = np.array([0.17, 0.17, 0.55, 0.08, 0.03])

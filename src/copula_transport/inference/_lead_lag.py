@@ -178,8 +178,8 @@ def lagged_values(comparison: Comparison, i: Array, j: Array, lags: Array) -> Fl
 
     found, series = np.empty(len(i)), comparison.sides[0]
     if comparison.series.links and len(i):
-        series = align(comparison.series.paired(i, j))
-        i, j = np.arange(2 * len(i)).reshape(2, -1)
+        paired, i, j = comparison.series.paired(i, j)
+        series = align(paired)
     for lag in set(lags.tolist()):
         own = lags == lag
         found[own] = map_pairs(partial(values, lag), series, series, i[own], j[own])

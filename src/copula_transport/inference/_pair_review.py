@@ -21,6 +21,9 @@ MEANINGS = {
     "together": "moving together",
     "opposite": "moving in opposite directions",
     "other": "dependent with no direction",
+    "lower_tail": "sharing their lows most",
+    "upper_tail": "sharing their highs most",
+    "both_tails": "sharing both extremes",
 }
 
 
@@ -77,8 +80,10 @@ class PairReview:
         lines, warnings = [], cautions(self.series.panel)
         if n_tested:
             found = self.dependent.sum()
+            claim = "directly linked" if self.series.links else "dependent"
+            claim = "more than a correlation" if self.table.attrs["null"] == "gaussian" else claim
             headline = (
-                f"{found:,} of {n_tested:,} tested pairs {'is' if found == 1 else 'are'} dependent"
+                f"{found:,} of {n_tested:,} tested pairs {'is' if found == 1 else 'are'} {claim}"
             )
             lines.append(
                 f"Among {len(self.series):,} series, at a false-discovery rate of "

@@ -85,7 +85,7 @@ def pair_table(
         ``pattern`` is "together", "opposite", a target's name, "other" or "none"; unlike
         ``target``, which is merely the nearest, it rests on a test. A pair that cannot be
         scored has NaN, and the reason in ``note``. ``attrs`` holds the ``transform`` that was
-        taken, the ``null`` and the ``notes`` on the data.
+        taken, the ``null``, what was ``given`` and the ``notes`` on the data.
 
     Examples
     --------
@@ -180,6 +180,7 @@ def tabulate(
         table.at[row, "note"] = faults.get((names[first[row]], names[second[row]]), "")
     table = table.sort_values("calibrated", ascending=False, kind="stable", ignore_index=True)
     table.attrs = {"transform": series.recipe.transform, "null": beyond or "shift", "notes": notes}
+    table.attrs["given"] = "others" if series.links else series.recipe.net_of or None
     return table
 
 

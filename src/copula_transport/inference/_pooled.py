@@ -13,7 +13,7 @@ from .._types import Array, Floats
 from ..data._ranks import MISSING, mid_ranks
 
 TAIL = 0.1
-_HALVES = 48
+HALVES = 48
 
 
 def pooled_products(own: Floats, others: Floats | None = None) -> float:
@@ -39,7 +39,7 @@ def pooled_tails(own: Array, others: Array | None = None) -> Floats:
     return np.array([pooled_products(*sides) / TAIL for sides in zip(left, right, strict=True)])
 
 
-def gaussian_tail(correlation: Floats) -> Floats:
+def gaussian_tail(correlation: Floats | np.floating) -> Floats:
     """What `pooled_tails` is for a Gaussian copula."""
     return (
         1 - 2 * owens_t(ndtri(TAIL), np.sqrt((1 - correlation).clip(0) / (1 + correlation))) / TAIL
@@ -62,7 +62,7 @@ def tail_draws(own: Array, others: Array | None = None) -> Floats:
 
 def _halves(n: int) -> Iterator[Array]:
     generator, length = np.random.default_rng(0), max(int(n**0.5 / 2), 1)
-    for _ in range(_HALVES // 2):
+    for _ in range(HALVES // 2):
         blocks = (np.arange(n) + generator.integers(length)) // length
         first = generator.permutation(blocks[-1] + 1)[blocks] % 2 == 0
         yield from (np.flatnonzero(first), np.flatnonzero(~first))

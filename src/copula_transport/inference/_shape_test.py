@@ -23,7 +23,7 @@ _IN_WORDS = {
     "upper_tail": "they share their highs more than their lows",
     "both_tails": "they share both extremes more than their correlation implies",
     "v": "one follows the size of the other, as in a V",
-    "other": "their tails are lighter than their correlation implies",
+    "light_tails": "their tails are lighter than their correlation implies",
     "none": "nothing shows beyond their correlation",
 }
 
@@ -36,7 +36,7 @@ class ShapeResult:
     ----------
     pvalue : float
         For the null that the copula is Gaussian, allowing for all the shapes that were tried.
-    pattern : {"lower_tail", "upper_tail", "both_tails", "v", "other", "none"}
+    pattern : {"lower_tail", "upper_tail", "both_tails", "v", "light_tails", "none"}
         How it departs; "none" if the p-value is over 0.05.
     correlation : float
         That of the normal scores. If it is negative, x's lower tail is paired with y's upper.

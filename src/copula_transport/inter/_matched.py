@@ -72,9 +72,8 @@ def mean_masses(series: Prepared, i: Array, j: Array, bins: int) -> Floats:
     """The `listed_masses` of prepared series, averaged over the channels that have any."""
     if not len(i):
         return np.empty((0, bins, bins))
-    used, places = np.unique([i, j], return_inverse=True)
-    x, y = places.reshape(2, -1)
-    masses = listed_masses(align(series.take(used)), x, y, bins)
+    series, x, y = series.paired(i, j)
+    masses = listed_masses(align(series), x, y, bins)
     return np.ma.masked_invalid(masses).mean(axis=1).filled(np.nan)
 
 

@@ -25,7 +25,7 @@ from ._levels import kinds_by_channel, kinds_by_series
 from ._links import Links, without_others
 from ._market import market_factor, without_linear_market, without_market
 from ._signals import at_one_rate, like_fitted
-from ._timeline import channels_as_series, one_series, timed
+from ._timeline import channels_as_series, one_series, side_by_side, timed
 from ._usable import (
     check_usable,
     faults,
@@ -169,17 +169,21 @@ class Prepared:
         """Some of the series."""
         return replace(self, panel=self.panel.take(positions), kinds=self.kinds[list(positions)])
 
-    def paired(self, first: Array, second: Array) -> Self:
-        """The first series of some pairs and then the second, as each pair is compared."""
-        taken = self.take(np.concatenate([first, second]))
-        if self.links is None:
-            return taken
-        values, own, n = list(taken.panel.values), self.links.panel.values, len(self.links.first)
-        places = {pair: k for k, pair in enumerate(zip(*self.links[:2], strict=True))}
-        for k, (i, j) in enumerate(zip(first, second, strict=True)):
-            if (at := places.get((min(i, j), max(i, j)))) is not None:
-                values[k :: len(first)] = own[at::n][:: 1 if i < j else -1]
-        return replace(taken, panel=replace(taken.panel, values=values), links=None)
+    def paired(self, first: Array, second: Array) -> tuple[Self, Array, Array]:
+        """Just what some pairs are compared by, and the positions of their two sides in it."""
+        n = len(self)
+        if (links := self.links) is not None:
+            places = np.full((n, n), -1)
+            places[links.first, links.second] = n + np.arange(len(links.first))
+            places[links.second, links.first] = places[links.first, links.second] + len(links.first)
+            own = places[first, second] >= 0
+            first, second = np.where(
+                own, [places[first, second], places[second, first]], [first, second]
+            )
+        whole = self if links is None else self.changed_to(side_by_side(self.panel, links.panel))
+        used, sides = np.unique([first, second], return_inverse=True)
+        first, second = sides.reshape(2, -1)
+        return replace(whole, links=None).take(used), first, second
 
     def noting(self, *notes: Note) -> Self:
         """The same with more notes."""

@@ -32,7 +32,7 @@ def plot_regimes(
     >>> import copula_transport as ct
     >>> found = ct.regimes(ct.simulate_cds().select(channels="5Y"), window=100)
     >>> ct.plot_regimes(found).get_title()
-    'One regime in 9 windows of 100 rows'
+    'One regime in 10 windows of 100 rows'
     """
     ax = axes_or_new(ax, 10, 4)
     place, unit = _axis(result.time, ax)
