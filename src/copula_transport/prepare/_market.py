@@ -39,9 +39,14 @@ def _draw(scores: Floats, noise: Floats) -> Floats:
         loadings += step / 2
         if np.abs(step).max() < 1e-6:
             break
-    weights = loadings / (1 - loadings**2)
-    precision = 1 + (weights * loadings) @ known
-    return weights @ scores / precision + noise / np.sqrt(precision)
+    # The model's own weights leave no bias, but favour tight sectors. Equal ones leave a bias of
+    # about one over the number of series, which is lost in noise once they are many for the rows.
+    own, share = 1 - loadings**2, 1 / (1 + (len(scores) / 3) ** 2 / scores.shape[1])
+    weights = loadings / own
+    weights = share * weights + (1 - share) * np.abs(weights).mean() * np.sign(weights)
+    signal, error = (weights * loadings) @ known, (weights**2 * own) @ known + 1e-12
+    total = signal**2 + error
+    return signal * (weights @ scores) / total + noise * np.sqrt(error / total)
 
 
 def without_market(moves: Panel, kinds: Array, market: Panel) -> Panel:
