@@ -188,7 +188,7 @@ def one_population(args):
     }
     rng, rows = np.random.default_rng(0), {name: {} for name in populations}
     for name, draw in populations.items():
-        for n in (10, 20, 40, 100):
+        for n in (10, 15, 30, 100):
             found = [ct.CopulaClustering().fit(draw(rng, n)).n_clusters_ for _ in range(100)]
             rows[name][f"{n} series"] = f"{np.mean(np.greater(found, 1)):.0%}"
     show("More than one cluster in one population", rows)
@@ -208,10 +208,8 @@ def ablation(args):
     default = ct.DEFAULT_VIEWS
     options = {"default": {}}
     options |= {f"without `{v}`": {"views": tuple(w for w in default if w != v)} for v in default}
-    options |= {
-        f"with `{view}`": {"views": (*default, view)} for view in ("lags", "time", "margins")
-    }
-    options |= {f"`{view}` alone": {"views": view} for view in ("pairs", "gaussian")}
+    options |= {f"with `{view}`": {"views": (*default, view)} for view in ("lags", "time")}
+    options["`pairs` alone"] = {"views": "pairs"}
     options["equal weights, no stretching"] = {"weights": "equal"}
     options |= {name: {"algorithm": name} for name in ("ward", "kmedoids")}
     compare("Ablation", {name: ours(args, **own) for name, own in options.items()})
