@@ -20,6 +20,7 @@ SHOTS = {
     "report": ("clusters", "SIM_BANK_1", "h1", ".overview"),
     "markets-groups": ("groups", "BANK_1", "h1", ".overview"),
     "markets-pairs": ("pairs", "", "#correlation h2", "#correlation"),
+    "markets-links": ("links", "", "#links h2", "#links"),
     "markets-regimes": ("regimes", "", "h1", "header"),
     "recordings-people": ("people", "", "#known h2", "#known"),
     "recordings-states": ("states", "", "#known h2", "#known"),

@@ -33,7 +33,9 @@ def write(path, data, **options):
 
 
 def write_pairs(path, pairs, panel):
-    review = PairReview(pairs, prepare(panel, pairs.attrs["transform"], strict=False), 0.05, 10)
+    review = PairReview(
+        pairs, prepare(panel, pairs.attrs["transform"], strict=False), 0.05, 10, panel
+    )
     write_pairs_page(path, review, {})
 
 
@@ -166,7 +168,7 @@ def test_a_folder_given_by_its_absolute_path_is_not_named(tmp_path):
 
 
 def test_a_table_shows_any_column():
-    frame = pd.DataFrame({"shape_q": [1.234e-7, np.nan], "lag": [-1, 2], "moved": [True, False]})
+    frame = pd.DataFrame({"pvalue": [1.234e-7, np.nan], "lag": [-1, 2], "moved": [True, False]})
     made = table(frame.assign(lower_tail=[-0.0001, 0.5], since=pd.to_datetime(["2020-01-02"] * 2)))
     assert made["rows"][0] == ["1.2e-07", "-1", "yes", "0.000", "2020-01-02"]
     assert made["rows"][1][0] == "" and made["columns"][3]["title"] == "Lower tail"
@@ -195,15 +197,23 @@ def test_a_pattern_that_correlation_misses_is_shown(tmp_path, rng):
 
 def test_direct_links_are_drawn_as_a_network(tmp_path, rng, visit):
     a, b, c, d, alone = rng.normal(size=(5, 300))
-    panel = ct.as_panel({"a": a, "b": a + b, "c": c, "d": d - c, "alone": alone})
-    pairs = ct.pair_table(panel)
-    pairs.attrs["given"] = "others"
-    write_pairs(tmp_path / "r.html", pairs, panel)
-    page = visit(tmp_path / "r.html")
+    frame = pd.DataFrame({"a": a, "b": a + b, "c": c, "d": d - c, "alone": alone})
+    path = run(tmp_path, "pairs", frame, "--given", "others", "--alpha", 0.001)
+    page = visit(path)
+    page.fill("#find", "b")
+    assert page.locator("#found .scale span").first.text_content() == f"{max(a + b):.4g}"
     assert sorted(hover_data(page, "#network")["names"]) == list("abcd")
     texts = page.locator("#network .wide text").all_text_contents()
     assert sorted(texts) == [*"abcd", "opposite", "together"]
-    assert "so not drawn: 1." in words(tmp_path / "r.html")
+    assert "so not drawn: 1." in words(path)
+
+
+def test_a_continued_run_says_who_joined_and_left(tmp_path):
+    earlier = run(tmp_path, "cluster", prices().drop(columns="C"), "-k", 2).parent
+    page = run(tmp_path, "cluster", prices().drop(columns="T"), "-k", 2, "--previous", earlier)
+    opening, rest = words(page).split("Since the earlier run")
+    assert "Joined: 'C'. Left: 'T'." in opening and re.search(r"C joined \d T left \d", rest)
+    assert tmp_path.name not in page.read_text("utf-8")
 
 
 @pytest.mark.filterwarnings("error")

@@ -17,7 +17,6 @@ the series also divide well into fewer or more clusters.
 """
 
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from .._errors import InputError
@@ -111,7 +110,6 @@ def run(args: Namespace) -> int:
         from ..cluster._settings import Settings
         from ..cluster._summary import as_text
         from ..report._clusters import write_clusters
-        from ..report._files import write_csv
 
         previous = None if args.previous is None else load_model(args.previous)
         panel, model = load_panel(args), _model(args)
@@ -119,17 +117,9 @@ def run(args: Namespace) -> int:
         # Blame an unusable series only if it alone keeps k out of reach.
         least = 2 if args.k == "auto" or args.k > len(panel) else args.k
         series = Settings(**model.get_params()).prepare(panel, least)
-        # The page draws the series as they were read, not what was left of them.
-        shown = panel.take([*map(panel.position, series.panel.names)])
-        shown = shown.with_channels([*map(panel.channels.index, series.panel.channels)])
-        shown = replace(shown, left_out=series.panel.left_out)
         model.fit_prepared(series)
         changes = None if previous is None else model.follow(previous)
-        review = Review.of(model, shown, args.stability)
-        if changes is not None:
-            review.results["changes"] = changes.to_dict("records")
-            if folder:
-                write_csv(changes, folder / "changes.csv")
+        review = Review.of(model, series.as_read(panel), args.stability, changes)
         if folder:
             write_clusters(folder, review, vars(args))
     emit(args, as_text(review.results), review.results)

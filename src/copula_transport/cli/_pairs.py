@@ -100,7 +100,7 @@ def run(args: argparse.Namespace) -> None:
         table = tabulate(
             series, args.targets, args.forget, bins, args.fdr, args.alpha, args.jobs, args.beyond
         )
-        review = PairReview(table, series, args.alpha, bins)
+        review = PairReview(table, series, args.alpha, bins, series.as_read(panel))
         panel, results = replace(series.panel, notes=table.attrs["notes"]), review.to_dict(args.top)
         if folder:
             from ..report._pairs_page import write_pairs_page
@@ -120,12 +120,10 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _summary(review: "PairReview", args: argparse.Namespace) -> str:
-    shown, details = review.strongest(args.top), []
+    shown, details = review.readable(args.top).dropna(subset="calibrated"), []
     if len(shown):
-        columns = shown.columns if (shown["note"] != "").any() else shown.columns.drop("note")
-        columns = columns if shown["lag"].any() else columns.drop(["lag", "lag_tdc"])
         formats = dict.fromkeys(("pvalue", "pvalue_adjusted"), "{:.2g}".format)
-        table = shown[columns].to_string(
+        table = shown.to_string(
             index=False, formatters=formats, float_format="{:.3f}".format, na_rep="-"
         )
         details = ["Strongest pairs, by calibrated TDC:", table]

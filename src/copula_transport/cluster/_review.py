@@ -21,21 +21,31 @@ _FEATURE_KEYS = ("name", "view", "effect", "measure", "inside", "outside")
 
 @dataclass(frozen=True, eq=False)
 class Review:
-    """A ``model`` of the series in ``panel``, with its checks. ``stability`` may be untested."""
+    """A ``model`` of the series in ``panel``, with its checks. ``stability`` may be untested.
+
+    ``changes`` are those since an earlier run, if the model follows one.
+    """
 
     model: CopulaClustering
     panel: Panel
     explanation: Explanation
     agreement: pd.DataFrame
     stability: Stability | None
+    changes: pd.DataFrame | None = None
 
     @classmethod
-    def of(cls, model: CopulaClustering, panel: Panel, stability: bool | None) -> Self:
+    def of(
+        cls,
+        model: CopulaClustering,
+        panel: Panel,
+        stability: bool | None,
+        changes: pd.DataFrame | None,
+    ) -> Self:
         """Run the checks; that of stability in full if asked or, for None, in a few seconds."""
         tested = None
         if stability is not False and model.n_clusters_ > 1:
             tested = model.stability() if stability else model.quick_stability()
-        return cls(model, panel, model.explain(), model.agreement(), tested)
+        return cls(model, panel, model.explain(), model.agreement(), tested, changes)
 
     @cached_property
     def evidence(self) -> pd.DataFrame:
@@ -90,5 +100,7 @@ class Review:
             "wavering": list(tested.series.index[tested.series["resampling"] < UNSTABLE]),
             "notes": tested.notes,
         }
+        if self.changes is not None:
+            results["changes"] = self.changes.to_dict("records")
         results["warnings"] += tuple(cautions(self.panel))
         return {"finding": summarise(results).finding, **results, "left_out": self.panel.left_out}

@@ -83,12 +83,13 @@ def summarise(results: Mapping[str, Any]) -> Summary:
     weights = ", ".join(f"{view} {share:.2f}" for view, share in results["weights"].items())
     method = f"Distances: {results['method']}. Algorithm: {results['algorithm']}."
     notes = [*results["notes"], *(tested["notes"] if tested else ())]
+    since = [note for note in notes if note.code in ("continued", "held")]
     return Summary(
         f"{k} cluster{'s' * (k > 1)} of {results['n_series']:,} series, by {_MEANINGS[by]} ({by})",
         "No clear structure." * results["automatic"] if k == 1 else _verdict(tested),
-        _checks(results),
+        [*since, *_checks(results)],
         results["warnings"],
-        [note for note in notes if note not in results["warnings"]]
+        [note for note in notes if note not in (*since, *results["warnings"])]
         + [Note("method", method + f" Views: {weights}." * bool(weights))],
         results.get("left_out", {}),
     )

@@ -10,6 +10,7 @@ import pandas as pd
 from .._types import Array, Floats
 from ..data._names import name_index
 from ..data._notes import Note
+from ..data._panel import Panel
 from ..data._summary import Summary
 from ..inter._matched import mean_masses
 from ..prepare._cautions import cautions
@@ -29,12 +30,16 @@ MEANINGS = {
 
 @dataclass(frozen=True, eq=False)
 class PairReview:
-    """A `pair_table` of ``series``, read at the false-discovery rate ``alpha``."""
+    """A `pair_table` of ``series``, read at the false-discovery rate ``alpha``.
+
+    ``panel`` holds the same series as they were read, before anything was taken out of them.
+    """
 
     table: pd.DataFrame
     series: Prepared
     alpha: float
     bins: int
+    panel: Panel
 
     @cached_property
     def dependent(self) -> Array:
@@ -51,6 +56,12 @@ class PairReview:
     def patterns(self) -> dict[str, int]:
         """How many pairs show each pattern, the commonest first."""
         return self.table["pattern"].value_counts().drop("none", errors="ignore").to_dict()
+
+    def readable(self, count: int) -> pd.DataFrame:
+        """The first pairs, without the columns that say nothing about any of them."""
+        rows = self.table.head(count)
+        idle = ["note"] * all(rows["note"] == "") + ["lag", "lag_tdc"] * (not rows["lag"].any())
+        return rows.drop(columns=idle)
 
     def strongest(self, count: int) -> pd.DataFrame:
         """The first pairs that have a value."""
@@ -77,7 +88,7 @@ class PairReview:
         """The findings in words."""
         n_pairs, n_tested = len(self.table), self.table["pvalue"].count()
         headline = f"None of the {n_pairs:,} pairs could be tested"
-        lines, warnings = [], cautions(self.series.panel)
+        lines, warnings = [], cautions(self.panel)
         if n_tested:
             found = self.dependent.sum()
             claim = "directly linked" if self.series.links else "dependent"

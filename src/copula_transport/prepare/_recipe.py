@@ -165,6 +165,12 @@ class Prepared:
         """The rows on which each side of a pair must move: a lone move scores 1 by chance."""
         return MIN_ROWS if self.recipe.cleans and self.kinds.any() else 1
 
+    def as_read(self, read: Panel) -> Panel:
+        """The series and channels that were kept, with the values that they had in ``read``."""
+        kept = read.take([*map(read.position, self.panel.names)])
+        kept = kept.with_channels([*map(read.channels.index, self.panel.channels)])
+        return replace(kept, left_out=self.panel.left_out)
+
     def take(self, positions: Sequence[int] | Array) -> Self:
         """Some of the series."""
         return replace(self, panel=self.panel.take(positions), kinds=self.kinds[list(positions)])

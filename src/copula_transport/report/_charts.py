@@ -111,7 +111,7 @@ def name_points(ax: Axes, points: Floats, names: Sequence[object]) -> None:
             label = ax.annotate(
                 text, (x, y), offset, textcoords="offset points", ha=side, va="center"
             )
-            label.set_in_layout(False)
+            label.set(in_layout=False, bbox={"fc": "white", "lw": 0, "pad": 0, "alpha": 0.7})
             box = label.get_window_extent()
             inside = ax.bbox.count_contains(box.corners()) == 4
             if inside and not box.count_overlaps(taken) and not box.count_contains(dots):

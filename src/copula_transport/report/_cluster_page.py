@@ -50,6 +50,7 @@ def write_cluster_page(path: Path, review: Review, settings: Mapping[str, Any]) 
             for title, classes in known.items()
             if classes is not None and classes.count() and model.n_clusters_ > 1
         ],
+        "changes": None if review.changes is None else table(review.changes),
         "heads": _heads(review),
         "finder": _entries(review),
         "table": table(_members(review), names=["series"]),

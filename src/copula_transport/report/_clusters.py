@@ -22,6 +22,8 @@ def write_clusters(folder: Path, review: Review, settings: Mapping[str, Any]) ->
     write_csv(with_known(table, review.panel), folder / "labels.csv")
     if (levels := model.levels()).shape[1] > 1:
         write_csv(levels.add_prefix("k").reset_index(), folder / "levels.csv")
+    if review.changes is not None:
+        write_csv(review.changes, folder / "changes.csv")
     write_csv(model.distances_, folder / "distances.csv", index=True)
     write_run(
         folder, "cluster", settings, replace(review.panel, notes=model.notes_), review.results

@@ -27,8 +27,10 @@ def network_chart(links: pd.DataFrame) -> Picture:
     strength /= strength.max()
     graph = nx.Graph()
     graph.add_weighted_edges_from(zip(*ends.T.tolist(), np.sqrt(strength), strict=True))
-    # A faint tie to one hidden point keeps separate groups from drifting to the edges.
-    graph.add_edges_from([(-1, node) for node in range(len(names))], weight=0.1)
+    # A tie to one hidden point keeps separate groups from drifting to the edges.
+    graph.add_edges_from(
+        [(-1, node) for node in range(len(names))], weight=max(4 / len(names), 0.1)
+    )
     places = nx.spring_layout(graph, iterations=150, seed=0)
     points = np.array([places[node] for node in range(len(names))], float)
     kinds = links["pattern"].where(links["pattern"].isin(_KINDS), "no direction").to_numpy()

@@ -24,10 +24,10 @@ _STRONGEST, _MISSED, _PARTNERS, _COPULAS, _PRINTED = 10, 5, 8, 3, 500
 
 def write_pairs_page(path: Path, review: PairReview, settings: Mapping[str, Any]) -> None:
     """Write ``report.html``; ``settings`` are the command's options by name."""
-    panel, missed = review.series.panel, review.missed
-    listed = review.table.head(min(MOST_PAIRS, MOST_CELLS // review.table.shape[1]))
+    panel, missed = review.panel, review.missed
+    listed = review.readable(min(MOST_PAIRS, MOST_CELLS // review.table.shape[1]))
     # The nearest target is no finding; the pattern rests on a test.
-    shown = listed.drop(columns=["target", *["note"] * all(listed["note"] == "")])
+    shown = listed.drop(columns="target")
     content = {
         "n_pairs": len(review.table),
         "n_series": len(panel),
@@ -49,15 +49,17 @@ def _titles(pairs: pd.DataFrame) -> list[str]:
     return [f"{x} with {y}" for x, y in zip(pairs["x"], pairs["y"], strict=True)]
 
 
-def _remarks(pairs: pd.DataFrame) -> list[str]:
-    words = {**MEANINGS, "none": "no clear dependence", "": "not tested"}
+def _remarks(review: PairReview, pairs: pd.DataFrame) -> list[str]:
+    shapes = review.table.attrs["null"] == "gaussian"
+    nothing = "no more than a correlation" if shapes else "no clear dependence"
+    words = {**MEANINGS, "none": nothing, "": "not tested"}
     patterns = (words.get(name, f"in the pattern {name!r}") for name in pairs["pattern"].fillna(""))
     return [f"{v:z.2f}, {name}" for v, name in zip(pairs["calibrated"], patterns, strict=True)]
 
 
 def _with_copulas(review: PairReview, pairs: pd.DataFrame) -> list[tuple[Picture, str]]:
     pictures = copulas(review.copulas(pairs), _titles(pairs))
-    return list(zip(pictures, _remarks(pairs), strict=True))
+    return list(zip(pictures, _remarks(review, pairs), strict=True))
 
 
 def _matrix(review: PairReview) -> dict[str, Any]:
@@ -82,14 +84,14 @@ def _network(review: PairReview) -> dict[str, Any]:
 
 
 def _entries(review: PairReview) -> list[Picture]:
-    panel = review.series.panel
+    panel = review.panel
     names = panel.names[:MOST_PORTRAYED]
     partners = review.partners(_PARTNERS)
     partners = partners[partners["x"].isin(names)]
     drawn = partners.groupby("x", sort=False).head(_COPULAS)
     near: dict[Any, list[Any]] = {name: [] for name in names}
     masses: dict[Any, list[Any]] = {name: [] for name in names}
-    for x, y, remark in zip(partners["x"], partners["y"], _remarks(partners), strict=True):
+    for x, y, remark in zip(partners["x"], partners["y"], _remarks(review, partners), strict=True):
         near[x].append((y, remark))
     for x, title, mass in zip(drawn["x"], _titles(drawn), review.copulas(drawn), strict=True):
         masses[x].append((title, mass))

@@ -14,7 +14,7 @@ from ._style import shortened
 MOST_CELLS = 2_000_000
 _COLUMN_CHARACTERS = 4_000_000
 _MOST_CROSSED = 40
-_P_VALUE = re.compile(r"^p_?value|_[pq]$")
+_P_VALUE = re.compile(r"^p_?value")
 _TITLES = {
     "x": "Series x",
     "y": "Series y",
@@ -24,7 +24,6 @@ _TITLES = {
     "pvalue": "P-value",
     "p_value": "P-value",
     "pvalue_adjusted": "Adjusted p",
-    "shape_q": "Shape adjusted p",
     "n_rows": "Rows",
     "label": "Known label",
     "group": "Subject",
