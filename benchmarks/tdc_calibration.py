@@ -49,7 +49,7 @@ def gaussian_tdc(rho):
 def coverage_table(rng, repeats, rows=500):
     print("\n| correlation | AR(1) | true TDC | coverage of the 95% interval | mean width |")
     print("|---|---|---|---|---|")
-    for persistence in (0.0, 0.8):
+    for persistence in (0.0, 0.9, 0.95):
         for rho in (0.0, 0.3, 0.8):
             ends = np.empty((repeats, 2))
             for repeat in range(repeats):

@@ -133,6 +133,11 @@ def test_the_measure_and_the_test_agree_on_noisy_walks(rng):
         assert ct.tdc(x, y).notes == ct.tdc_test(x, y, n_resamples=19).notes != ()
 
 
+def test_twice_integrated_series_have_no_change_point(rng):
+    draws = rng.normal(size=(10, 3, 300)).cumsum(axis=2).cumsum(axis=2)
+    assert sum(not ct.change_points(X).table.empty for X in draws) <= 2
+
+
 def test_sorted_rows_keep_their_dependence(rng):
     x, noise = rng.normal(size=(2, 300))
     y, order = 0.4 * x + noise, x.argsort()

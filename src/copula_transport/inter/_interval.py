@@ -4,7 +4,7 @@ from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import stdtrit
 
 from .._errors import InputError, check_count
 from .._types import Array, Floats, Seed
@@ -32,8 +32,8 @@ def default_block_length(codes: Array) -> int:
 
 def bootstrap(
     engine: Engine, pair: RankedPairs, n_resamples: int, block_length: int | None, rng: Seed
-) -> Floats:
-    """The TDC of resamples of whole blocks of rows, the same rows in both series."""
+) -> tuple[Floats, float]:
+    """The TDC of resamples of whole blocks of rows, the same in both series; and the blocks."""
     x, y, n = pair.x[0], pair.y[0], pair.x.shape[2]
     check_count("n_resamples", n_resamples, least=20)
     if block_length is None:
@@ -50,25 +50,29 @@ def bootstrap(
         x_draws, y_draws = (np.ascontiguousarray(side[:, rows].swapaxes(0, 1)) for side in (x, y))
         values.append(engine.measure([RankedPairs.matched(x_draws, y_draws)]).value)
     # A resample that misses every rare event shows no dependence; dropping it would hide that.
-    return np.nan_to_num(np.concatenate(values)).mean(axis=1)
+    return np.nan_to_num(np.concatenate(values)).mean(axis=1), n / block_length
 
 
-def normal_quantile(confidence_level: float) -> float:
-    """How many standard errors a two-sided interval extends."""
+def check_level(confidence_level: float) -> float:
+    """The level, if it is one."""
     if not isinstance(confidence_level, Real) or not 0 < confidence_level < 1:
         raise InputError(
             f"confidence_level must lie in (0, 1), like 0.95; got {confidence_level!r}."
         )
-    return float(ndtri((1 + confidence_level) / 2))
+    return float(confidence_level)
 
 
-def interval(value: float, null_level: float, resampled: Floats, z: float) -> ConfidenceInterval:
+def interval(
+    value: float, null_level: float, resampled: Floats, blocks: float, level: float
+) -> ConfidenceInterval:
     """Allow for the spread of the resamples, and for bias in either direction.
 
     Noise raises the value by at most what calibration takes off, which the bootstrap cannot see
     near independence. Close to a diffuse target noise lowers it, which the bootstrap does see.
+    The blocks are the sample from which the spread is judged, hence Student's quantile.
     """
-    reach = z * resampled.std(ddof=1)
+    spread = resampled.std(ddof=1) * np.sqrt(blocks / (blocks - 1))
+    reach = stdtrit(blocks - 1, (1 + level) / 2) * spread
     low = calibrate(value - reach, null_level)
     high = value + reach + max(value - resampled.mean(), 0.0)
     return ConfidenceInterval(*np.clip([low, high], 0, 1).tolist())

@@ -17,7 +17,7 @@ from ..prepare._factors import as_given
 from ..prepare._recipe import prepare
 from ._engine import Engine, first_faults, make_engine
 from ._faults import pair_fault
-from ._interval import ConfidenceInterval, bootstrap, interval, normal_quantile
+from ._interval import ConfidenceInterval, bootstrap, check_level, interval
 from ._null_level import calibrate
 from ._ranked_pairs import RankedPairs, one_pair
 from ._routes import Routes, routes
@@ -114,14 +114,14 @@ class TDCResult:
             Rows per block. By default the cube root of the rows, and more for persistent series.
         rng : int or numpy.random.Generator
         """
-        z = normal_quantile(confidence_level)
+        level = check_level(confidence_level)
         if not self._engine.by_channel:
             raise InputError(
                 "The bootstrap does not hold for channels='stacked': repeated rows distort "
                 "transport between points. Use channels='matched'."
             )
-        resampled = bootstrap(self._engine, self._pair, n_resamples, block_length, rng)
-        return interval(self.value, self.null_level, resampled, z)
+        resampled, blocks = bootstrap(self._engine, self._pair, n_resamples, block_length, rng)
+        return interval(self.value, self.null_level, resampled, blocks, level)
 
     def routes(self, channel: Any = None) -> Routes:
         """The pair's copula, each target and forget copula under its ties, and the cost of each.

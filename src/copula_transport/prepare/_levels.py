@@ -1,6 +1,7 @@
 """Which change "auto" takes of each series and channel."""
 
 from collections.abc import Sequence
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from ._unit_root import FEWEST_ROWS, unit_root_evidence
 
 # A log Bayes factor past this decides for itself. Short of it, the other series count too.
 _DECISIVE = 4.0
-_MOST_SERIES = 24
+_MOST_SERIES, _KEY_ROWS = 24, 256
 _CHANCE_GAIN = 0.04
 _HORIZONS = (1, 2, 4, 8, 16)
 # The correlation of successive moves that still passes for a walk; that of noise is -0.5.
@@ -62,9 +63,14 @@ def kinds_by_channel(panel: Panel) -> Array:
 
     A sensor's signal wanders too within a short recording, and its shape is what tells recordings
     apart. So unless rows are days apart, half of the channels must wander decisively, and
-    with the moves of a walk.
+    with the moves of a walk. A lone recording whose changes are walks too is taken as series are.
     """
-    picked = np.unique(np.linspace(0, len(panel) - 1, _MOST_SERIES).astype(int))
+    own = kinds_by_series(panel) if len(panel) == 1 else None
+    if own is not None and np.mean(own == TWICE) > 0.5:
+        return own[0]
+    # A sample that neither the order of the series nor their gains can change.
+    keys = [crc32((one[:, 1:_KEY_ROWS] > one[:, :1]).tobytes()) for one in panel.values]
+    picked = np.argsort(keys, kind="stable")[:_MOST_SERIES]
     table = [[_known(panel.values[i][c]) for i in picked] for c in range(len(panel.channels))]
     evidence = unit_root_evidence([values for channel in table for values in channel])
     evidence = evidence.clip(-_DECISIVE, _DECISIVE).reshape(len(table), -1)
