@@ -23,9 +23,8 @@ class ConfidenceInterval(NamedTuple):
     high: float
 
 
-def default_block_length(codes: Array) -> int:
+def default_block_length(rho: float, n: int) -> int:
     """The cube root of the rows, lengthened by the AR(1) plug-in rule for persistent series."""
-    rho, n = strongest_persistence(codes), codes.shape[1]
     length = (n * max(1.0, 6 * (rho / (1 - rho**2)) ** 2)) ** (1 / 3)
     return int(np.ceil(min(length, n / 4)))
 
@@ -36,8 +35,9 @@ def bootstrap(
     """The TDC of resamples of whole blocks of rows, the same in both series; and the blocks."""
     x, y, n = pair.x[0], pair.y[0], pair.x.shape[2]
     check_count("n_resamples", n_resamples, least=20)
+    rho = strongest_persistence(np.vstack([x, y]))
     if block_length is None:
-        block_length = default_block_length(np.vstack([x, y]))
+        block_length = default_block_length(rho, n)
     if 2 * check_count("block_length", block_length) > n:
         raise InputError(f"block_length must be at most half of the {n} rows; got {block_length}.")
     generator = np.random.default_rng(rng)
@@ -50,7 +50,11 @@ def bootstrap(
         x_draws, y_draws = (np.ascontiguousarray(side[:, rows].swapaxes(0, 1)) for side in (x, y))
         values.append(engine.measure([RankedPairs.matched(x_draws, y_draws)]).value)
     # A resample that misses every rare event shows no dependence; dropping it would hide that.
-    return np.nan_to_num(np.concatenate(values)).mean(axis=1), n / block_length
+    resampled = np.nan_to_num(np.concatenate(values)).mean(axis=1)
+    # The cuts between blocks lose this share of the variance of a product of two AR(1) series.
+    lost = min(2 * rho**2 / (1 - rho**4) / block_length, 0.5)
+    centre = resampled.mean()
+    return centre + (resampled - centre) / np.sqrt(1 - lost), n / block_length
 
 
 def check_level(confidence_level: float) -> float:

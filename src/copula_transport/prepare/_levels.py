@@ -14,7 +14,7 @@ from ._unit_root import FEWEST_ROWS, unit_root_evidence
 
 # A log Bayes factor past this decides for itself. Short of it, the other series count too.
 _DECISIVE = 4.0
-_MOST_SERIES, _KEY_ROWS = 24, 256
+_MOST_SERIES, _KEY_ROWS = 64, 256
 _CHANCE_GAIN = 0.04
 _HORIZONS = (1, 2, 4, 8, 16)
 # The correlation of successive moves that still passes for a walk; that of noise is -0.5.
@@ -136,7 +136,7 @@ def _moves_like_a_walk(channels: Sequence[Floats], n_series: int) -> bool:
     # A series' channels may all move as one, so they do not count as more evidence.
     rows = n_series * np.median([len(values) for values in channels])
     for horizon in _HORIZONS:
-        signs = [np.sign(x[horizon:] - x[:-horizon]) for x in channels if len(x) >= 6 * horizon]
+        signs = [np.sign(x[horizon:] - x[:-horizon]) for x in channels if len(x) >= 5 * horizon]
         earlier = np.concatenate([[], *(moves[:-horizon] for moves in signs)])
         later = np.concatenate([[], *(moves[horizon:] for moves in signs)])
         if (moved := earlier * later != 0).any():
