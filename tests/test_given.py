@@ -147,3 +147,27 @@ def test_the_command_writes_links_and_reads_factors(rng, tmp_path):
     assert main([*command, str(out), "--given", str(tmp_path / "c.csv"), "--exclude", "c"]) == 0
     assert found(pd.read_csv(out / "pairs.csv")) == {("a", "b"), ("d", "e")}
     assert not (out / "links.csv").exists()
+
+
+def one_factor_prices(rng, n=10):
+    z = rng.normal(size=1000)
+    return dated((2 * z + rng.normal(size=(n, 1000))).cumsum(axis=1)), dated(z.cumsum()[None])[0]
+
+
+@pytest.mark.parametrize("options", [{"given": "market"}, {"beyond": "gaussian"}])
+def test_gaps_in_prices_make_no_finding(options, rng):
+    prices = one_factor_prices(rng)[0]
+    assert len(found(ct.pair_table(prices.mask(rng.random(prices.shape) < 0.1), **options))) <= 1
+
+
+def test_holidays_that_were_filled_forward_make_no_finding(rng):
+    (prices, index), closed = one_factor_prices(rng), rng.random(1000) < 0.035
+    assert len(found(ct.pair_table(prices, given=index.mask(closed).ffill()))) <= 1
+    prices.loc[closed, :4] = np.nan
+    assert len(found(ct.pair_table(prices.ffill(), given=index))) <= 1
+
+
+@pytest.mark.parametrize("given", ["market", "others", 0])
+def test_constant_series_stay_without_a_value(given, rng):
+    table = ct.pair_table(one_factor_prices(rng, 5)[0].assign(c=5.0, d=7.0), given=given)
+    assert table.tdc.isna().tolist() == table.y.isin(["c", "d"]).tolist()

@@ -17,7 +17,7 @@ def closes(rng, factors, rows=1000):
 
 def sectors(rng, rows, sizes=(6, 5, 4)):
     factors = rng.normal(size=(len(sizes), rows)).repeat(sizes, axis=0)
-    values = 0.7 * factors + rng.normal(size=factors.shape)
+    values = 1.2 * factors + rng.normal(size=factors.shape)
     names = [f"n{i}" for i in range(len(values))]
     return pd.DataFrame(values.T, pd.bdate_range("2020-01-01", periods=rows), names)
 
@@ -82,6 +82,25 @@ def test_a_cluster_that_splits_gains_a_number(rng):
     model = ct.CopulaClustering().fit(sectors(rng, 600))
     assert model.follow(earlier).series.tolist() == ["n6", "n7", "n8", "n9", "n10"]
     assert model.labels_.tolist() == [0] * 6 + [2] * 5 + [1] * 4
+
+
+def test_newcomers_form_their_own_cluster(rng):
+    table = sectors(rng, 600)
+    earlier, model = ct.CopulaClustering().fit(table.iloc[:, :11]), ct.CopulaClustering().fit(table)
+    assert model.follow(earlier).after.tolist() == [2] * 4
+
+
+def test_a_merger_is_reported(rng):
+    earlier = ct.CopulaClustering().fit(sectors(rng, 600))
+    model = ct.CopulaClustering().fit(sectors(rng, 600, (11, 4)))
+    assert model.follow(earlier).series.tolist() == ["n6", "n7", "n8", "n9", "n10"]
+    assert model.n_clusters_ == 2
+
+
+def test_closing_times_are_found_on_few_rows_and_under_a_factor(rng):
+    assert sum(ct.CopulaClustering().fit(closes(rng, 1, 120)).n_clusters_ for _ in range(6)) <= 8
+    X = closes(rng, 1)
+    assert ct.CopulaClustering(given=X[2::3].mean(axis=0)).fit(X[:9]).recipe_.span > 1
 
 
 def test_a_run_on_other_names_is_refused(rng):

@@ -86,6 +86,8 @@ def run(args: argparse.Namespace) -> None:
     check_count("--top", args.top, least=0)
     if not 0 < args.alpha < 1:
         raise InputError(f"--alpha must lie between 0 and 1, such as 0.05; got {args.alpha:g}.")
+    if args.beyond and args.given == ["others"]:
+        raise InputError("--given others finds links, and --beyond shapes. Run them one at a time.")
     with job(args) as folder:
         from ..copulas._empirical import check_bins
         from ..inference._pair_review import PairReview

@@ -45,11 +45,15 @@ def continued(
         founders = known & (offered == new)
         moves[founders] = moves[founders].mean() >= 0.5
     labels = np.where(moves, offered, old)
-    labels[~known] = vote(distances[np.ix_(~known, known)], labels[known])[0]
+    for new in np.setdiff1d(offered, old):
+        if new in labels or known[offered == new].mean() < 0.5:
+            labels[~known & (offered == new)] = new
+    placed = labels >= 0
+    labels[~placed] = vote(distances[np.ix_(~placed, placed)], labels[placed])[0]
     labels, notes = _without_gaps(labels)
     if held := [names[i] for i in np.flatnonzero(~np.isnan(pvalues) & ~moves)]:
         text = (
-            f"A fresh start would give {fresh.max() + 1} clusters and place {listing(held, 5)} "
+            f"A fresh start (k = {fresh.max() + 1}) would place {listing(held, 5)} "
             "otherwise, but the evidence is too weak to move them."
         )
         notes.append(Note("held", text, held))
@@ -87,6 +91,7 @@ def _move_pvalues(
 ) -> Floats:
     """For each series that would move: is it nearer its new cluster than those it leaves behind?
 
+    A whole cluster joins another if they clearly differ by less than the noise of one pair.
     The noise is the spread over random halves of the rows. NaN where no move is offered.
     """
     pvalues = np.full(len(old), np.nan)
@@ -99,12 +104,22 @@ def _move_pvalues(
     # Those who are offered a cluster of their own are compared with what is usual in the old one.
     alone = ~ahead.any(axis=1)
 
+    merging = ~behind.any(axis=1) & ~alone
+
     def gains(matrix: Floats) -> Floats:
-        near = _mean(matrix[movers], ahead)
+        """Each mover's gain; and for a merger, how far the distances are from those on all rows."""
+        near, far = _mean(matrix[movers], ahead), _mean(matrix[movers], behind)
+        errors = np.zeros(len(movers))
         for k in np.flatnonzero(alone):
             among = matrix[np.ix_(behind[k], behind[k])]
             near[k] = _mean(among, ~np.eye(len(among), dtype=bool)).max(initial=-np.inf)
-        return _mean(matrix[movers], behind) - near
+        for cluster in np.unique(old[movers[merging]]):
+            own, both = old[movers] == cluster, offered == offered[old == cluster][0]
+            among, side = matrix[np.ix_(both, both)], old[both] == cluster
+            across, pairs = side != side[:, None], ~np.eye(len(side), dtype=bool)
+            near[own], far[own] = (_pooled(among, one) for one in (across, ~across & pairs))
+            errors[own] = np.sqrt(_pooled((among - distances[np.ix_(both, both)]) ** 2, across))
+        return np.array([far - near, errors])
 
     on_rows, draws = space.on_rows(n_jobs), []
     for seed in range(_HALVES):
@@ -112,10 +127,15 @@ def _move_pvalues(
         whole = np.full(distances.shape, np.nan)
         whole[np.ix_(kept, kept)] = part
         draws.append(gains(whole))
-    drawn = np.ma.masked_invalid(draws)
-    t = (gains(distances) / drawn.std(axis=0, ddof=1)).filled(0)
-    pvalues[movers] = stdtr((drawn.count(axis=0) - 1).clip(1), -np.nan_to_num(t)) * len(old)
+    drawn, errors = np.ma.masked_invalid(draws).swapaxes(0, 1)
+    t = ((gains(distances)[0] + errors.mean(axis=0)) / drawn.std(axis=0, ddof=1)).filled(0)
+    tails = stdtr((drawn.count(axis=0) - 1).clip(1), -np.nan_to_num(t))
+    pvalues[movers] = tails * np.where(merging, 1, len(old))
     return pvalues.clip(max=1)
+
+
+def _pooled(values: Floats, wanted: Array) -> float:
+    return float(_mean(values.reshape(1, -1), wanted.reshape(1, -1))[0])
 
 
 def _mean(values: Floats, wanted: Array) -> Floats:
@@ -135,8 +155,11 @@ def _without_gaps(labels: Array) -> tuple[Array, list[Note]]:
 
 def _account(changes: pd.DataFrame) -> Note:
     moved = changes[changes["change"] == "moved"]
-    moves = [f"{row.series} ({row.before} to {row.after})" for row in moved.itertuples()]
-    parts = [f"Moved: {listing(moves)}." if moves else "No series moved."]
+    routes = [
+        f"{listing(own['series'])} from {before} to {after}"
+        for (before, after), own in moved.groupby(["before", "after"])
+    ]
+    parts = [f"Moved: {'; '.join(routes)}." if routes else "No series moved."]
     for change in ("joined", "left"):
         if len(names := changes["series"][changes["change"] == change]):
             parts.append(f"{change.capitalize()}: {listing(names)}.")

@@ -399,7 +399,9 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         self._series("measure its tails")
         if self.by_ != "inter":
             raise InputError("Tails are those of pairs of series. Fit with by='inter'.")
-        return tail_table(cast(InterSpace, self._space).series.moves, self.labels_)
+        return tail_table(
+            cast(InterSpace, self._space).series.even_moves, self.labels_, self.signed
+        )
 
     def agreement(self, labels: Any = None) -> pd.DataFrame:
         """The ``ari`` and ``ami`` with a clustering of Pearson correlations, and with labels.

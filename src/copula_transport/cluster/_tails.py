@@ -12,9 +12,14 @@ from ..data._ranks import mid_ranks, rank_codes
 from ..inference._pooled import HALVES, gaussian_tail, pooled_products, pooled_tails, tail_draws
 
 
-def tail_table(moves: Panel, labels: Array) -> pd.DataFrame:
+def tail_table(moves: Panel, labels: Array, signed: bool) -> pd.DataFrame:
     """See `CopulaClustering.tails`."""
-    codes, rows = rank_codes(moves.joined()[1]), {}
+    values, rows = moves.joined()[1], {}
+    if not signed:  # Opposite movers are turned to go with their cluster's first member.
+        ranks = np.nan_to_num(mid_ranks(rank_codes(values[:, 0])) - 0.5)
+        firsts = np.unique(labels, return_index=True)[1][labels]
+        values[np.vecdot(ranks, ranks[firsts]) < 0] *= -1
+    codes = rank_codes(values)
     for one, other in combinations_with_replacement(range(labels.max() + 1), 2):
         if one == other and (labels == one).sum() < 2:
             continue

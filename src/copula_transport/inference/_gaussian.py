@@ -72,7 +72,8 @@ def departure(x: Scored, y: Scored, i: Array, j: Array) -> Departure:
     shape = np.where(heavy < 0.05, _BOTH, weighted.argmin(axis=1))
     shape = np.where(lean > _CLEAR, z[0] > 0, shape)
     shape = np.where((bend > _CLEAR) & (2 * np.abs(z[1]) > np.abs(z[0])), _V, shape)
-    return Departure(weighted.min(axis=1).clip(np.finfo(float).tiny, 1), shape, correlation)
+    pvalue = weighted.min(axis=1).clip(np.finfo(float).tiny, 1)
+    return Departure(np.where(np.abs(correlation) > 1 - 1e-9, 1, pvalue), shape, correlation)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Every pair of a collection in one table, with p-values adjusted for their number."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -172,6 +173,8 @@ def tabulate(
     )
     notes = panel.notes
     if beyond:
+        even = series if series.links else series.changed_to(series.even_moves)
+        run = _tester(replace(comparison, series=even), first, second)[0]
         table = _with_shapes(table, Shaped(*run(pair_shapes, 2)), fdr, alpha)
     elif not scorer.from_independence:
         table[["pvalue", "pvalue_adjusted"]], notes = np.nan, (*notes, NO_NULL)

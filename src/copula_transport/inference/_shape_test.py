@@ -63,9 +63,12 @@ class ShapeResult:
     notes: tuple[Note, ...]
 
     def __repr__(self) -> str:
+        words = _IN_WORDS[self.pattern]
+        if self.correlation < 0 and self.pattern.endswith("tail"):
+            words = f"with y turned upside down, {words}"
         lines = [
             f"p = {self.pvalue:.3g} for a Gaussian copula of correlation {self.correlation:.2f} "
-            f"({self.n_rows} rows): {_IN_WORDS[self.pattern]}",
+            f"({self.n_rows} rows): {words}",
             *(
                 f"  {row.Index} {TAIL:.0%}: {row.coefficient:.2f} ({row.low:.2f} to "
                 f"{row.high:.2f}), where a Gaussian pair has {row.gaussian:.2f}"
@@ -104,7 +107,7 @@ def shape_test(
     >>> ct.shape_test(x, y).pattern
     'lower_tail'
     """
-    pair, series = tested_rows(as_pair(x, y), transform, as_given(given, x, y))
+    pair, series = tested_rows(as_pair(x, y), transform, as_given(given, x, y), even=True)
     if (n := pair.x.shape[2]) < FEWEST_ROWS:
         raise InputError(
             f"A shape needs at least {FEWEST_ROWS} shared rows; got {n}. Give longer series."

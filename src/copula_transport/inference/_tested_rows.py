@@ -18,8 +18,10 @@ from ..prepare._usable import check_usable
 MAX_VALUES = 5_000_000
 
 
-def tested_rows(panel: Panel, transform: str | None, given: Any) -> tuple[RankedPairs, Prepared]:
-    """Prepare two series with the same channels."""
+def tested_rows(
+    panel: Panel, transform: str | None, given: Any, even: bool = False
+) -> tuple[RankedPairs, Prepared]:
+    """Prepare two series with the same channels; if ``even``, with no change over a day off."""
     size = len(panel.channels) * int(panel.lengths.max())
     if size > MAX_VALUES:
         raise LimitError(
@@ -27,7 +29,7 @@ def tested_rows(panel: Panel, transform: str | None, given: Any) -> tuple[Ranked
             f"{MAX_VALUES:,} values. Choose a shorter period or fewer channels."
         )
     series = prepare(panel, transform, given=given)
-    pair = one_pair(series, gapless=True)
+    pair = one_pair(series.changed_to(series.even_moves) if even else series, gapless=True)
     if varies(pair.x) and varies(pair.y):
         return pair, series
     fault = pair_fault(panel, 0, 1, None, pair.x.shape[2])

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from .._errors import LimitError, check_choice, printable
+from .._errors import InputError, LimitError, check_choice, printable
 from .._types import Array
 from ..copulas._targets import DEFAULT_TARGETS
 from ..data._convert import as_panel, as_panels
@@ -146,6 +146,8 @@ def tdc_matrix(
     names = series.panel.names
     if len(names) < len(both):  # Some are held fixed.
         n = len({*names} & {*first.names})
+        if Y is not None and not 0 < n < len(names):
+            raise InputError("given names every series of X or of Y. Leave one to be compared.")
     engine = make_engine(scorer, channels, reference, series)
     comparison = Comparison(engine, series, n_jobs, None if Y is None else n)
     found = comparison.scores()

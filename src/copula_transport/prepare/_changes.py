@@ -105,3 +105,18 @@ def describe(panel: Panel, kinds: Array, reason: str) -> list[Note]:
         text = f"Took {DESCRIPTIONS[kind]}{''.join(parts)}{reason}."
         notes.append(Note("changes", text, () if own.all() else series))
     return notes
+
+
+def with_even_changes(panel: Panel, kinds: Array) -> Panel:
+    """`with_changes`, less those that span more dates of the collection than is usual for them."""
+    moves = with_changes(panel, kinds)
+    if not kinds.any():
+        return moves
+    dates, where = panel.calendar()
+    for series, own, changed, at in zip(panel.values, moves.values, kinds, where, strict=True):
+        rows = np.flatnonzero(~np.isnan(series).all(axis=0))
+        spans, lost = np.diff(np.arange(len(dates))[at][rows]), series.shape[1] - own.shape[1]
+        if len(spans):
+            long = rows[1:][spans > np.median(spans)] - lost
+            own[np.ix_(changed != NONE, long[long >= 0])] = np.nan
+    return moves

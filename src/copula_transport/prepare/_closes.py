@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.ndimage import convolve1d
-from scipy.special import ndtri
+from scipy.special import chdtrc
 
 from .._types import Floats
 from ..data._panel import Panel
@@ -41,14 +41,15 @@ def needed_span(moves: Panel) -> int:
     spill, same = np.abs(later - later.T)[pairs], np.abs(same)[pairs]
     # The terms' own squares give the noise, which shared volatility raises.
     squares = _products(scores**2, 1) / _products(known, 1).clip(1) ** 2
-    noise = np.sqrt((squares + squares.T)[pairs] * table.shape[1])
-    apart = (spill > -ndtri(_LEVEL / 2 / min(len(spill), 100)) * noise) & (
-        spill > _LEAST_SPILL * same
-    )
-    if apart.mean() < _LEAST_PAIRS:
+    variance = (squares + squares.T)[pairs] * table.shape[1] * (1 - same.clip(max=0.95) ** 2)
+    z2 = spill**2 / variance.clip(1e-12)
+    # Pairs share their series' noise, so they count for no more than the series do.
+    significant = chdtrc(len(moves) - 1, z2.mean() * (len(moves) - 1)) < _LEVEL
+    apart = spill - 1.645 * np.sqrt(variance) > _LEAST_SPILL * same
+    if not significant or apart.mean() < _LEAST_PAIRS:
         return 1
     rows, whole = table.shape[2], min(np.median((same + spill)[apart]), 0.9)
-    for span in range(2, max(rows // 40, 3)):
+    for span in range(2, max(rows // 15, 3)):
         missed = np.quantile(spill[apart], 0.9) * (1 - np.cos(np.pi / (span + 1)))
         if missed < (1 - whole**2) * np.sqrt(span / 2 / rows) / 2:
             break

@@ -92,3 +92,20 @@ def fresh_moves(moves: Panel) -> Panel:
     stale[:, 1:] |= stale[:, :-1].copy()
     values = [np.where(stale, np.nan, moves.values[0])]
     return replace(moves, values=values).noting(Note("stale_quotes", text, names))
+
+
+def without_filled_rows(panel: Panel, kinds: Array) -> Panel:
+    """Take a level that repeats the last for a day off, unless rounding explains such rows.
+
+    A quote that stands still on most rows is one that is seldom set, and stays.
+    """
+    values = list(panel.values)
+    for position, channel in np.argwhere(kinds).tolist():
+        rows = np.flatnonzero(~np.isnan(values[position][channel]))
+        sizes = np.abs(np.diff(values[position][channel, rows]))
+        if 0 < (still := sizes == 0).sum() < len(sizes) / 2:
+            ticks = np.count_nonzero(sizes[~still] <= 1.5 * sizes[~still].min()) / 2
+            if still.sum() > _STALE_RATIO * ticks:
+                values[position] = values[position].copy()
+                values[position][channel, rows[1:][still]] = np.nan
+    return replace(panel, values=values)

@@ -62,7 +62,8 @@ def split_given(panel: Panel, given: Any) -> tuple[Panel, Given]:
     if unknown := [name for name in names if name not in words and str(name) not in own]:
         raise InputError(
             f"given names {listing(unknown)}, but the series are {listing(panel.names)}. Give "
-            "their names, 'market', 'others', or the factors' data."
+            "the names of series that were kept, 'market', 'others', or the factors' data (on the "
+            "command line, a file that exists)."
         )
     held = sorted({panel.position(own[str(name)]) for name in names if name not in words})
     rest = np.setdiff1d(np.arange(len(panel)), held)

@@ -18,11 +18,8 @@ class Factors(NamedTuple):
     kinds: Array
 
 
-def without_factors(panel: Panel, kinds: Array, factors: Factors, summed: bool = False) -> Panel:
-    """What remains of the changes of each series, on the dates that it shares with the factors.
-
-    If ``summed``, both are changes already, and the factors' add up over a series' days off.
-    """
+def without_factors(panel: Panel, kinds: Array, factors: Factors) -> Panel:
+    """What remains of the changes of each series, on the dates that it shares with the factors."""
     dates, table = factors.panel.joined()
     values = [np.full(one.shape, np.nan) for one in panel.values]
     alike: dict[tuple[bytes, int, int], list[tuple[int, Array]]] = {}
@@ -44,9 +41,6 @@ def without_factors(panel: Panel, kinds: Array, factors: Factors, summed: bool =
         levels = np.array([panel.values[position][channel, rows] for position, rows in members])
         moves = changes(levels, kinds[[position for position, _ in members], channel])
         covariates = _covariates(table[:, own, at], factors.kinds[:, own], kind, at)
-        if summed:
-            totals = np.nancumsum(table[:, own], axis=1)[:, at]
-            covariates[:, 1:] = np.diff(totals)
         moves[:, np.isnan(covariates).any(axis=0)] = np.nan
         found = residuals(latent_scores(moves), covariates)
         for (position, rows), residual in zip(members, found, strict=True):

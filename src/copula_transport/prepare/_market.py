@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from .._types import Array, Floats
+from .._types import Floats
 from ..data._panel import Panel
 from ..data._ranks import normal_scores
-from ._given import Factors, without_factors
 from ._residuals import latent_scores
 
 _ROUNDS, _MOST_LOADING = 200, 0.99
@@ -47,12 +46,6 @@ def _draw(scores: Floats, noise: Floats) -> Floats:
     signal, error = (weights * loadings) @ known, (weights**2 * own) @ known + 1e-12
     total = signal**2 + error
     return signal * (weights @ scores) / total + noise * np.sqrt(error / total)
-
-
-def without_market(moves: Panel, kinds: Array, market: Panel) -> Panel:
-    """What remains of each series. A change over a day off meets the market of both days."""
-    none = np.zeros((1, len(market.channels)), np.int8)
-    return without_factors(moves, 0 * kinds, Factors(market, none), summed=bool(kinds.any()))
 
 
 def without_linear_market(moves: Panel, market: Panel) -> Panel:

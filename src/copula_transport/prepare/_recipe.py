@@ -14,16 +14,25 @@ from ..data._collection import MIN_ROWS, Step
 from ..data._convert import as_panel, with_channels
 from ..data._notes import Note
 from ..data._panel import Panel
-from ._changes import KINDS, NONE, check_logs, commonest, describe, with_changes
+from ._changes import (
+    DESCRIPTIONS,
+    KINDS,
+    NONE,
+    check_logs,
+    commonest,
+    describe,
+    with_changes,
+    with_even_changes,
+)
 from ._closes import needed_span, over_span
 from ._cycles import without_cycles
-from ._dead_quotes import without_dead_quotes
+from ._dead_quotes import without_dead_quotes, without_filled_rows
 from ._factors import as_given, split_given
 from ._given import Factors, without_factors
 from ._holidays import find_holidays, without_rows
 from ._levels import kinds_by_channel, kinds_by_series
 from ._links import Links, without_others
-from ._market import market_factor, without_linear_market, without_market
+from ._market import market_factor, without_linear_market
 from ._signals import at_one_rate, like_fitted
 from ._timeline import channels_as_series, one_series, side_by_side, timed
 from ._usable import (
@@ -99,7 +108,9 @@ class Recipe:
     linear_market: bool = False
 
     def __repr__(self) -> str:
-        return "\n".join(map(str, (*self.steps, *self.notes))) or "Took the values as given."
+        plain = [f"Took {DESCRIPTIONS[KINDS.index(self.transform)]}."]
+        plain += [f"Held {self.net_of} fixed."] * bool(self.net_of)
+        return "\n".join(map(str, (*self.steps, *self.notes) or plain))
 
     @property
     def net_of(self) -> str:
@@ -136,7 +147,7 @@ class Recipe:
         check_logs(panel, kinds)
         panel = panel.noting(*describe(panel, kinds, ", as the model did"))
         series = Prepared(without_rows(panel, self.holidays), kinds, self).alive()
-        return series.checked().given(self.factors).without_cycles().over_span().without_market()
+        return series.checked().conditioned().without_market()
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,6 +170,11 @@ class Prepared:
     def moves(self) -> Panel:
         """Each series' changes on its own calendar."""
         return with_changes(self.panel, self.kinds)
+
+    @cached_property
+    def even_moves(self) -> Panel:
+        """`moves` without those over a day off, which are larger and hold two days' news."""
+        return with_even_changes(without_filled_rows(self.panel, self.kinds), self.kinds)
 
     @property
     def least_moves(self) -> int:
@@ -242,12 +258,18 @@ class Prepared:
         """What remains once factors are held fixed."""
         if factors is None:
             return self
-        return self.changed_to(without_factors(self.panel, self.kinds, factors))
+        return self.changed_to(
+            without_factors(without_filled_rows(self.panel, self.kinds), self.kinds, factors)
+        )
 
-    def over_span(self) -> Self:
-        """With changes as long as the recipe says."""
-        span = self.recipe.span
-        return self if span == 1 else self.changed_to(over_span(self.moves, span))
+    def conditioned(self) -> Self:
+        """With the recipe's factors and any cycles held fixed, and changes as long as it says."""
+        factors, span = self.recipe.factors, self.recipe.span
+        if span == 1:
+            return self.given(factors).without_cycles()
+        if factors:
+            factors = Factors(over_span(with_changes(*factors), span), 0 * factors.kinds)
+        return self.changed_to(over_span(self.without_cycles().moves, span)).given(factors)
 
     def without_market(self) -> Self:
         """What remains once the recipe's market is held fixed."""
@@ -255,7 +277,8 @@ class Prepared:
             return self
         if self.recipe.linear_market:
             return self.changed_to(without_linear_market(self.moves, market))
-        return self.changed_to(without_market(self.moves, self.kinds, market))
+        none = np.zeros((1, len(market.channels)), np.int8)
+        return self.changed_to(self.even_moves).given(Factors(market, none))
 
 
 def prepare(
@@ -293,21 +316,25 @@ def prepare(
     series = series.checked() if strict else series
     if held.factors is not None:
         own = _with_kinds(held.factors, "none" if series.recipe.asked == "none" else "auto", by)
-        factors = Factors(own.alive().panel, own.kinds)
+        factors = Factors(without_filled_rows(own.alive().panel, own.kinds), own.kinds)
         text = f"Held fixed, in level and in spread: {listing(own.panel.names)}."
         series = _using(series, Note("given", text, own.panel.names), factors=factors)
-    series = series.given(series.recipe.factors).without_cycles()
     if spans and series.recipe.cleans and (span := needed_span(series.moves)) > 1:
         text = (
             "Some series move with others a row later, as markets that close at different times "
             f"do. So changes were averaged over {span} rows."
         )
-        series = _using(series, Note("closes", text), span=span).over_span()
+        series = _using(series, Note("closes", text), span=span)
+    series = series.conditioned()
     if held.market:
-        note = Note("market", "Removed the common market factor, in level and in spread.")
-        series = _using(series, note, market=market_factor(series.moves)).without_market()
+        text = (
+            "Removed the common market factor, in level and in spread. It is these series' own "
+            "average, so groups that make up much of it seem opposed to each other."
+        )
+        note = Note("market", text)
+        series = _using(series, note, market=market_factor(series.even_moves)).without_market()
     if held.others:
-        residuals, links = without_others(series.moves)
+        residuals, links = without_others(series.even_moves)
         note = Note("direct", "Held all other series fixed, so that only direct links remain.")
         series = replace(series.changed_to(residuals), links=links).noting(note)
     return replace(series, recipe=replace(series.recipe, notes=series.panel.notes[n_notes:]))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .._types import Floats
+from ..data._collection import MIN_ROWS
 from ..data._ranks import normal_scores, own_generator, rank_codes
 from ._dead_quotes import stale_rows
 
@@ -18,6 +19,9 @@ def latent_scores(moves: Floats) -> Floats:
     moves = np.array([np.where(stale_rows(one), np.nan, one) for one in moves])
     codes = np.where(np.isnan(moves), np.nan, rank_codes(moves))
     for one in codes:
+        counts = np.bincount(one[~np.isnan(one)].astype(int), minlength=1)
+        if counts.sum() - counts.max() < min(MIN_ROWS, counts.sum() / 4):  # It hardly moves.
+            one[:] = np.nan
         one += own_generator(one).random(len(one)) / 2
     return normal_scores(codes)
 
