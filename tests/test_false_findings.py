@@ -138,6 +138,17 @@ def test_twice_integrated_series_have_no_change_point(rng):
     assert sum(not ct.change_points(X).table.empty for X in draws) <= 2
 
 
+@pytest.mark.parametrize("n", [12, 30])
+def test_one_factor_with_unequal_loadings_is_one_cluster(n, rng):
+    def k(sectors):
+        market = rng.uniform(0.3, 2, (n, 1)) * rng.normal(size=1000)
+        own = sectors * rng.normal(size=(2, 1000)).repeat(n // 2, axis=0)
+        return ct.CopulaClustering().fit(market + own + rng.normal(size=(n, 1000))).n_clusters_
+
+    assert sum(k(0) > 1 for _ in range(10)) <= 2
+    assert all(k(1) > 1 for _ in range(5))
+
+
 def test_sorted_rows_keep_their_dependence(rng):
     x, noise = rng.normal(size=(2, 300))
     y, order = 0.4 * x + noise, x.argsort()

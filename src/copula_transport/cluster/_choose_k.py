@@ -11,16 +11,19 @@ import pandas as pd
 from .._types import Array, Floats
 from ._algorithms import MOST_SPECTRAL, Partitions, silhouettes
 from ._graph import links, modularity
+from ._one_factor import one_factor_p_values
 from ._one_group import SIGNIFICANCE, tightness
 
 _COLUMNS = ["eigengap", "silhouette", "modularity", "quality", "score", "p_value"]
+# By inter, the test against one factor decides; that against a continuum only has to concur.
+_CONTINUUM_SLACK = 3
 # All partitions are judged on one graph, which suits four clusters.
 _CLUSTERS_OF_GRAPH = 4
 # Another level is the clearest within this factor of its k, and about as clear as the best k.
 _LEVEL_RATIO, _LEAST_CLARITY = 1.4, 0.75
 
 
-def evidence_for_k(partitions: Partitions) -> pd.DataFrame:
+def evidence_for_k(partitions: Partitions, by: str = "intra") -> pd.DataFrame:
     """A row for each candidate k; see `CopulaClustering.evidence`."""
     distances, ks = partitions.distances, _candidates(partitions)
     table = pd.DataFrame(index=pd.Index(ks, name="k"), columns=_COLUMNS, dtype=float)
@@ -36,6 +39,9 @@ def evidence_for_k(partitions: Partitions) -> pd.DataFrame:
     worst = np.maximum(fits.min(axis=1), 0)
     table["quality"] = table["modularity"] + 2 * table["silhouette"] + worst / 2
     table["score"], table["p_value"] = tightness(distances, ks)
+    if by == "inter":
+        continuum = table["p_value"].min() / _CONTINUUM_SLACK
+        table["p_value"] = np.maximum(one_factor_p_values(distances, ks), continuum)
     return table.assign(level=np.isin(ks, _levels(partitions, table)))
 
 

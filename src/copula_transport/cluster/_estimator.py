@@ -306,7 +306,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         least if that is positive. ``level`` marks it and the other `levels`, at which ``eigengap``
         plus ``silhouette`` peaks.
         """
-        return self._once("evidence", lambda: evidence_of(self._solution)).copy()
+        return self._once("evidence", lambda: evidence_of(self._solution, self.by_)).copy()
 
     def levels(self) -> pd.DataFrame:
         """Each series' cluster at every well-supported k, coarse to fine, without a second fit.

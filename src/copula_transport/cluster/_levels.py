@@ -11,12 +11,12 @@ from ._solution import Solution, core_partitions, spread_to_all, vote
 from ._space import Space
 
 
-def evidence_of(solution: Solution) -> pd.DataFrame:
+def evidence_of(solution: Solution, by: str) -> pd.DataFrame:
     """The evidence that chose k, or else that which an automatic choice would have had."""
     if solution.evidence is not None and "level" in solution.evidence:
         return solution.evidence
     scores = solution.isolation[solution.landmarks]
-    return evidence_for_k(core_partitions(solution.distances, scores)[1])
+    return evidence_for_k(core_partitions(solution.distances, scores)[1], by)
 
 
 def level_labels(

@@ -13,7 +13,7 @@ from .._types import Array, Floats
 
 SIGNIFICANCE = 0.02
 MOST_TESTED = 120
-_DRAWS, _MOST_AXES = 199, 30
+DRAWS, _MOST_AXES = 199, 30
 # The bend is a polynomial of up to this degree, with so many series for each of its terms.
 _DEGREE, _SERIES_PER_TERM = 3, 4
 # A bend holds at most this share of the main axis's variance. More would pass through any 3 groups.
@@ -30,7 +30,7 @@ def tightness(distances: Floats, ks: Array) -> tuple[Floats, Floats]:
     `canonical_order`. Both are NaN for a k that leaves fewer than two tested series to a cluster.
     """
     scores, p_values = np.full((2, len(ks)), np.nan)
-    picked = _sample(len(distances))
+    picked = sample(len(distances))
     n, tested = len(picked), ks <= len(picked) // 2
     gram = _inner_products(distances[np.ix_(picked, picked)])
     if np.abs(gram).max() <= 1e-18:
@@ -39,13 +39,18 @@ def tightness(distances: Floats, ks: Array) -> tuple[Floats, Floats]:
     scatter = np.cumsum([linkage(one * lengths, "ward")[:, 2] ** 2 for one in frames], axis=1)
     left = scatter[:, n - 1 - ks[tested]] / scatter[:, -1:]
     left[0] += _MARGIN * n * left[0] * (1 - left[0])
-    logs = np.log(left + 1e-300)
-    z = (logs[1:].mean(axis=0) - logs) / np.maximum(logs[1:].std(axis=0), 1e-12)
-    scores[tested], p_values[tested] = z[0], (z.max(axis=1)[:, None] >= z[0]).mean(axis=0)
+    scores[tested], p_values[tested] = scores_and_p_values(left)
     return scores, p_values
 
 
-def _sample(n: int) -> Array:
+def scores_and_p_values(left: Floats) -> tuple[Floats, Floats]:
+    """From the share of the scatter that each k leaves: in the series first, then in each draw."""
+    logs = np.log(left + 1e-300)
+    z = (logs[1:].mean(axis=0) - logs) / np.maximum(logs[1:].std(axis=0), 1e-12)
+    return z[0], (z.max(axis=1)[:, None] >= z[0]).mean(axis=0)
+
+
+def sample(n: int) -> Array:
     """Evenly spaced series and the remotest few, among which a rare group would be."""
     even = np.linspace(0, n - 1, MOST_TESTED - 4).astype(int)
     return np.arange(n) if n <= MOST_TESTED else np.union1d(even, np.arange(n - 5, n))
@@ -85,9 +90,9 @@ def _frames(gram: Floats) -> tuple[list[Floats], Floats]:
 def _null_frames(spreads: Floats, axes: int, firm: Floats) -> Floats:
     """An even main axis and its bends, each noise but for its ``firm`` share; then the scatter."""
     rng, n = np.random.default_rng(0), len(spreads)
-    even = np.sort(rng.uniform(-1, 1, (_DRAWS, n, 1)), axis=1)
+    even = np.sort(rng.uniform(-1, 1, (DRAWS, n, 1)), axis=1)
     curve = np.linalg.qr(even ** np.arange(len(firm) + 1))[0]
-    noise = rng.normal(size=(_DRAWS, n, len(firm))) / np.sqrt(n)
+    noise = rng.normal(size=(DRAWS, n, len(firm))) / np.sqrt(n)
     curve[..., 1:] = np.sqrt(firm) * curve[..., 1:] + np.sqrt(1 - firm) * noise
-    scatter = rng.normal(size=(_DRAWS, n, axes)) * spreads[:, None]
+    scatter = rng.normal(size=(DRAWS, n, axes)) * spreads[:, None]
     return np.linalg.qr(np.concatenate([curve, scatter], axis=2))[0][..., 1:]

@@ -82,7 +82,7 @@ def cluster_matrix(
     evidence = None
     if isinstance(n_clusters, str):
         order, partitions = core_partitions(distances, scores)
-        evidence = evidence_for_k(partitions)
+        evidence = evidence_for_k(partitions, space.recipe.by)
         n_clusters = best_k(evidence)
     else:
         order = canonical_order(distances)

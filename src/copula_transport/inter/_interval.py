@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from .._errors import InputError, check_count
-from .._types import Array, Floats, Seed
+from .._types import Floats, Seed
 from ..copulas._memory import strongest_persistence
 from ._engine import Engine
 from ._null_level import calibrate
