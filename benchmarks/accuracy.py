@@ -185,6 +185,7 @@ def one_population(args):
         "intra, evenly spread correlations": lambda rng, n: paired(rng, rng.uniform(-0.8, 0.8, n)),
         "inter, independent": lambda rng, n: loaded(rng, np.zeros(n)),
         "inter, exponential loadings": lambda rng, n: loaded(rng, rng.exponential(0.7, n)),
+        "inter, evenly spread loadings": lambda rng, n: loaded(rng, rng.uniform(0.3, 2, n)),
     }
     rng, rows = np.random.default_rng(0), {name: {} for name in populations}
     for name, draw in populations.items():

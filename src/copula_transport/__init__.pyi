@@ -45,8 +45,8 @@ from .parallel._progress import progress as progress
 from .prepare._inspect import Finding as Finding
 from .prepare._inspect import Inspection as Inspection
 from .prepare._inspect import inspect as inspect
+from .prepare._prepare import take_changes as take_changes
 from .prepare._recipe import Recipe as Recipe
-from .prepare._recipe import take_changes as take_changes
 from .report._cluster_plots import plot_centres as plot_centres
 from .report._cluster_plots import plot_dendrogram as plot_dendrogram
 from .report._cluster_plots import plot_matrix as plot_matrix

@@ -14,7 +14,7 @@ from copula_transport.cli._main import build_parser, main
 from copula_transport.cluster import _landmarks
 from copula_transport.cluster._review import Review
 from copula_transport.inference._pair_review import PairReview
-from copula_transport.prepare._recipe import prepare
+from copula_transport.prepare._prepare import prepare
 from copula_transport.report._cluster_page import write_cluster_page
 from copula_transport.report._html import command_line
 from copula_transport.report._pairs_page import MOST_PAIRS, write_pairs_page

@@ -92,7 +92,7 @@ def run(args: argparse.Namespace) -> None:
         from ..copulas._empirical import check_bins
         from ..inference._pair_review import PairReview
         from ..inference._pair_table import check_size, tabulate
-        from ..prepare._recipe import prepare
+        from ..prepare._prepare import prepare
         from ..report._files import write_csv, write_run
 
         bins, panel = check_bins(args.bins), check_size(load_panel(args))

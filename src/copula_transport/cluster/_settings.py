@@ -7,7 +7,8 @@ from .._errors import InputError, check_choice, check_count
 from ..copulas._empirical import check_bins
 from ..data._panel import Panel
 from ..intra._metric import fit_metric
-from ..prepare._recipe import Prepared, prepare
+from ..prepare._prepare import prepare
+from ..prepare._recipe import Prepared
 from ._algorithms import ALGORITHMS
 from ._aligned_space import aligned_space
 from ._inter_space import InterSpace

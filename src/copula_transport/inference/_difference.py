@@ -22,7 +22,7 @@ from ..intra._distance import as_recordings
 from ..intra._features import build_features, make_plan
 from ..intra._views import Plan
 from ..parallel._task import one_blas_thread
-from ..prepare._recipe import prepare
+from ..prepare._prepare import prepare
 from ..transport._embedding import pair_damping
 from ._design import Design, design_of
 from ._difference_result import DifferenceResult

@@ -22,7 +22,8 @@ from ..inter._pair_tiles import OfPairs, pair_matrix
 from ..inter._ranked_pairs import align
 from ..inter._scorer import make_scorer
 from ..prepare._factors import as_given
-from ..prepare._recipe import Prepared, prepare
+from ..prepare._prepare import prepare
+from ..prepare._recipe import Prepared
 from ._aim import Aim
 from ._gaussian import SHAPES
 from ._lead_lag import lagged_values
@@ -174,6 +175,7 @@ def tabulate(
     notes = panel.notes
     if beyond:
         even = series if series.links else series.changed_to(series.even_moves)
+        notes = even.panel.notes
         run = _tester(replace(comparison, series=even), first, second)[0]
         table = _with_shapes(table, Shaped(*run(pair_shapes, 2)), fdr, alpha)
     elif not scorer.from_independence:

@@ -12,7 +12,8 @@ from ..data._convert import from_series, in_one_order
 from ..data._panel import Panel
 from ..inter._faults import pair_fault
 from ..inter._ranked_pairs import RankedPairs, one_pair
-from ..prepare._recipe import Prepared, prepare
+from ..prepare._prepare import prepare
+from ..prepare._recipe import Prepared
 from ..prepare._usable import check_usable
 
 MAX_VALUES = 5_000_000
@@ -29,7 +30,8 @@ def tested_rows(
             f"{MAX_VALUES:,} values. Choose a shorter period or fewer channels."
         )
     series = prepare(panel, transform, given=given)
-    pair = one_pair(series.changed_to(series.even_moves) if even else series, gapless=True)
+    series = series.changed_to(series.even_moves) if even else series
+    pair = one_pair(series, gapless=True)
     if varies(pair.x) and varies(pair.y):
         return pair, series
     fault = pair_fault(panel, 0, 1, None, pair.x.shape[2])

@@ -16,7 +16,7 @@ from ..data._convert import as_panel
 from ..data._names import name_index
 from ..data._notes import Note
 from ..data._panel import Panel
-from ..prepare._recipe import prepare
+from ..prepare._prepare import prepare
 from ..prepare._timeline import channels_as_series
 from ..transport._barycentre import barycentre_mass
 from ._faults import pair_fault

@@ -14,7 +14,7 @@ from ..data._convert import as_pair
 from ..data._names import channel_position, name_index
 from ..data._notes import Note
 from ..prepare._factors import as_given
-from ..prepare._recipe import prepare
+from ..prepare._prepare import prepare
 from ._engine import Engine, first_faults, make_engine
 from ._faults import pair_fault
 from ._interval import ConfidenceInterval, bootstrap, check_level, interval

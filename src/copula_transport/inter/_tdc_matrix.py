@@ -14,7 +14,7 @@ from ..data._convert import as_panel, as_panels
 from ..data._names import name_index
 from ..data._notes import Note
 from ..prepare._factors import as_given
-from ..prepare._recipe import prepare
+from ..prepare._prepare import prepare
 from ..prepare._timeline import side_by_side
 from ._comparison import Comparison
 from ._engine import make_engine

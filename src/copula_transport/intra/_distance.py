@@ -12,7 +12,7 @@ from ..data._convert import as_pair, as_panel
 from ..data._names import name_index
 from ..data._panel import Panel
 from ..parallel._storage import check_room
-from ..prepare._recipe import prepare
+from ..prepare._prepare import prepare
 from ._metric import fit_metric
 
 _POORLY_EMBEDDED = {"joint", "gaussian"}

@@ -11,7 +11,7 @@ from .._errors import check_count
 from .._types import Array, Floats
 from ..data._names import name_index
 from ..data._query import resolve_query
-from ..prepare._recipe import prepare
+from ..prepare._prepare import prepare
 from ..transport._bounds import cross_bounds
 from ._distance import as_recordings
 from ._features import Features

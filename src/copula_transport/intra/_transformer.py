@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._types import Array
 from ..data._names import name_index
 from ..data._panel import Panel
-from ..prepare._recipe import prepare
+from ..prepare._prepare import prepare
 from ._distance import as_recordings
 from ._features import Features
 from ._metric import fit_metric

@@ -112,11 +112,15 @@ def with_even_changes(panel: Panel, kinds: Array) -> Panel:
     moves = with_changes(panel, kinds)
     if not kinds.any():
         return moves
-    dates, where = panel.calendar()
+    (dates, where), count = panel.calendar(), 0
     for series, own, changed, at in zip(panel.values, moves.values, kinds, where, strict=True):
         rows = np.flatnonzero(~np.isnan(series).all(axis=0))
         spans, lost = np.diff(np.arange(len(dates))[at][rows]), series.shape[1] - own.shape[1]
         if len(spans):
             long = rows[1:][spans > np.median(spans)] - lost
             own[np.ix_(changed != NONE, long[long >= 0])] = np.nan
-    return moves
+            count += len(long)
+    text = (
+        f"Left out {count:,} changes that span a day off, since they hold more than a day's news."
+    )
+    return moves.noting(Note("days_off", text)) if count else moves

@@ -1,5 +1,6 @@
 """The step that takes a quote for missing while it stands still for longer than chance allows."""
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import replace
 
@@ -99,7 +100,7 @@ def without_filled_rows(panel: Panel, kinds: Array) -> Panel:
 
     A quote that stands still on most rows is one that is seldom set, and stays.
     """
-    values = list(panel.values)
+    values, counts = list(panel.values), Counter[Hashable]()
     for position, channel in np.argwhere(kinds).tolist():
         rows = np.flatnonzero(~np.isnan(values[position][channel]))
         sizes = np.abs(np.diff(values[position][channel, rows]))
@@ -108,4 +109,6 @@ def without_filled_rows(panel: Panel, kinds: Array) -> Panel:
             if still.sum() > _STALE_RATIO * ticks:
                 values[position] = values[position].copy()
                 values[position][channel, rows[1:][still]] = np.nan
-    return replace(panel, values=values)
+                counts[panel.names[position]] += int(still.sum())
+    text = f"Took {counts.total():,} repeated quotes for days off: {listing(counts, 4)}."
+    return replace(panel, values=values).noting(Note("filled", text, counts)) if counts else panel

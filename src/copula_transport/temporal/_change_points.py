@@ -16,7 +16,7 @@ from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._times import show_time
 from ..prepare._dead_quotes import fresh_moves
-from ..prepare._recipe import prepare_timeline
+from ..prepare._prepare import prepare_timeline
 from ._change_scan import MARGIN, scan, well_covered
 from ._change_sites import changed_pairs, locate
 from ._local_copulas import LocalCopulas, every_pair, memory

@@ -16,7 +16,8 @@ from ..data._panel import Panel
 from ..data._times import show_roughly, show_time
 from ..data._windows import Windows
 from ..prepare._dead_quotes import fresh_moves
-from ..prepare._recipe import Prepared, prepare, prepare_timeline
+from ..prepare._prepare import prepare, prepare_timeline
+from ..prepare._recipe import Prepared
 from ..prepare._usable import faults
 from ._activities import find_activities
 from ._change_points import ChangePoints, find_changes

@@ -23,7 +23,7 @@ from ..inter._scorer import Scores, make_scorer
 from ..parallel._tiles import fill_matrix
 from ..prepare._changes import rows_lost
 from ..prepare._factors import as_given
-from ..prepare._recipe import prepare
+from ..prepare._prepare import prepare
 from ..prepare._timeline import channels_as_series
 
 MAX_VALUES = 50_000_000
