@@ -24,6 +24,7 @@ def test_with_all_frequencies_it_is_the_least_l2_flow(rng):
 def test_the_matrix_product_equals_embedding_each_copula(rng, gap, bins):
     values = rng.normal(size=(3, 7, 53)).round(1)
     values[gap] = np.nan
-    plan, batch = Plan(ct.DEFAULT_VIEWS, 7, bins, (1, 2, 4)), Batch(values)
+    views = tuple(view for view in ct.DEFAULT_VIEWS if view not in ("shape", "pace"))  # No copulas
+    plan, batch = Plan(views, 7, bins, (1, 2, 4)), Batch(values)
     for view in map(plan.view, plan.views):
         np.testing.assert_allclose(view.embedded(batch), embed(view.described(batch)), atol=1e-7)

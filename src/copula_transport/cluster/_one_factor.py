@@ -23,11 +23,11 @@ def one_factor_p_values(distances: Floats, ks: Array) -> Floats:
     correlations = np.sin(np.pi / 2 * taus)
     for _ in range(_ROUNDS):  # Principal-axis factoring
         (size,), axis = leading_eigen(correlations, 1)
-        loadings = (axis[:, 0] * np.sqrt(size)).clip(-1, 1)
+        loadings = (axis[:, 0] * np.sqrt(max(size, 0))).clip(-1, 1)
         np.fill_diagonal(correlations, loadings**2)
 
     def explained(own: Floats) -> Floats:
-        return 2 / np.pi * np.arcsin(np.outer(own, own)[pairs])
+        return 2 / np.pi * np.arcsin(np.outer(own, own)[pairs].clip(-1, 1))
 
     rng, rest, drawn = np.random.default_rng(0), taus[pairs] - explained(loadings), [taus[pairs]]
     loadings = loadings * np.sign(loadings.sum() or 1)

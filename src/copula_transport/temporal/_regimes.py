@@ -105,8 +105,9 @@ class Regimes:
         """The regimes, their first ``most`` spells and the change points, in words."""
         lines = [f"{self.headline}:"]
         lines += [
-            f"  regime {row.Index}: {row.share:.0%} of the time, mean rank correlation "
-            f"{row.correlation:.2f}, typical window from {show_roughly(row.typical)}"
+            f"  regime {row.Index}: {row.share:.0%} of the time, "
+            + f"mean rank correlation {row.correlation:.2f}, " * pd.notna(row.correlation)
+            + f"typical window from {show_roughly(row.typical)}"
             for row in self.table.itertuples()
         ]
         if self.n_regimes > 1:
