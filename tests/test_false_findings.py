@@ -149,6 +149,11 @@ def test_one_factor_with_unequal_loadings_is_one_cluster(n, rng):
     assert all(k(1) > 1 for _ in range(5))
 
 
+def test_a_steady_share_of_zeros_keeps_its_rows(rng):
+    moves = rng.normal(size=(2, 200)) * (rng.random((2, 200)) > 0.3)
+    assert "stale_quotes" not in codes(ct.change_points(moves))
+
+
 def test_sorted_rows_keep_their_dependence(rng):
     x, noise = rng.normal(size=(2, 300))
     y, order = 0.4 * x + noise, x.argsort()

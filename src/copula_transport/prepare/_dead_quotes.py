@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import kolmogorov
 
 from .._errors import listing
 from .._types import Array, Floats
@@ -14,6 +15,7 @@ from ..data._panel import Panel
 _SHORTEST_RUN, _CHANCE = 10, 1e-5
 # Rounding makes no change about as common as one tick. Stale quotes make it far more so.
 _STALE_RATIO, _LEAST_STALE = 4, 0.02
+_STEADY_LEVEL = 0.01
 
 
 def run_lengths(values: Floats) -> Array:
@@ -81,9 +83,9 @@ def stale_rows(moves: Floats) -> Array:
 
 
 def fresh_moves(moves: Panel) -> Panel:
-    """One series without its stale changes, nor those that then catch up."""
+    """One series without its stale changes, nor those that then catch up, if their share varies."""
     stale = np.array([stale_rows(channel) for channel in moves.values[0]])
-    if not stale.any():
+    if not any(_varies(channel) for channel in stale if channel.any()):
         return moves
     names = [moves.channels[channel] for channel in np.flatnonzero(stale.any(axis=1))]
     text = (
@@ -93,6 +95,12 @@ def fresh_moves(moves: Panel) -> Panel:
     stale[:, 1:] |= stale[:, :-1].copy()
     values = [np.where(stale, np.nan, moves.values[0])]
     return replace(moves, values=values).noting(Note("stale_quotes", text, names))
+
+
+def _varies(marked: Array) -> bool:
+    """Whether the share of marked rows changes over time, by a CUSUM test."""
+    excess = np.abs(np.cumsum(marked - marked.mean())).max()
+    return bool(kolmogorov(excess / np.sqrt(len(marked) * marked.var())) < _STEADY_LEVEL)
 
 
 def without_filled_rows(panel: Panel, kinds: Array) -> Panel:
