@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from pages import results, run, words
 
 import copula_transport as ct
 from copula_transport.cli._main import main
@@ -47,3 +48,16 @@ def test_a_bad_option_exits_2_and_writes_nothing(prices, tmp_path, capsys, optio
     assert main(["pairs", prices, "--out", str(tmp_path / "out"), *option]) == 2
     assert message in capsys.readouterr().err
     assert not (tmp_path / "out/pairs.csv").exists()
+
+
+def test_a_pair_that_only_the_second_test_finds_is_counted_apart(tmp_path, rng, capsys):
+    a, b, noise, more = rng.normal(size=(4, 600))
+    frame = pd.DataFrame({"a": a, "u": a**2 + 0.5 * noise, "b": b, "c": b + more})
+    page = run(tmp_path, "pairs", frame.rename_axis("time"), "--given", "others")
+    found, links = results(page), pd.read_csv(page.with_name("links.csv"))
+    assert found["patterns"] == links["pattern"].value_counts().to_dict() == {"together": 1}
+    assert (found["n_significant"], found["n_hinted"]) == (1, 1)
+    for text in (capsys.readouterr().out, words(page)):
+        assert "Patterns: 1 moving together." in text
+        assert "Not counted as links: 1 more pair passes only a second test" in text
+    assert "no direction (second test only)" in words(page)

@@ -25,6 +25,8 @@ MEANINGS = {
     "lower_tail": "sharing their lows most",
     "upper_tail": "sharing their highs most",
     "both_tails": "sharing both extremes",
+    "light_tails": "seldom sharing extremes",
+    "v": "in the shape of a V",
 }
 
 
@@ -46,16 +48,21 @@ class PairReview:
         """Which rows of the table are discoveries."""
         return (self.table["pvalue_adjusted"] <= self.alpha).to_numpy()
 
+    @cached_property
+    def hinted(self) -> Array:
+        """Which rows are no discoveries, and have a pattern from the second, wider test alone."""
+        return (self.table["pattern"].fillna("none") != "none").to_numpy() & ~self.dependent
+
     @property
     def missed(self) -> pd.DataFrame:
-        """The dependent pairs that correlation does not see."""
+        """The pairs with a pattern that correlation does not see, by either test."""
         shaped = self.table["pattern"].notna() & ~self.table["pattern"].isin(_PLAIN)
         return self.table[shaped & (self.table["spearman"].abs() < WEAK_CORRELATION)]
 
     @property
     def patterns(self) -> dict[str, int]:
-        """How many pairs show each pattern, the commonest first."""
-        return self.table["pattern"].value_counts().drop("none", errors="ignore").to_dict()
+        """How many discoveries show each pattern, the commonest first."""
+        return self.table["pattern"][self.dependent].value_counts().to_dict()
 
     def readable(self, count: int) -> pd.DataFrame:
         """The first pairs, without the columns that say nothing about any of them."""
@@ -77,6 +84,7 @@ class PairReview:
             "n_tested": int(self.table["pvalue"].count()),
             "n_significant": int(self.dependent.sum()),
             "patterns": self.patterns,
+            "n_hinted": int(self.hinted.sum()),
             "n_noted": int((self.table["note"] != "").sum()),
             "median": self.table["calibrated"].median() if self.table["tdc"].count() else np.nan,
             "strongest": self.strongest(top),
@@ -105,6 +113,14 @@ class PairReview:
             for name, count in self.patterns.items()
         ]:
             lines.append(f"Patterns: {', '.join(counts)}.")
+        if hinted := self.hinted.sum():
+            lines.append(
+                f"Not counted{' as links' * bool(self.series.links)}: {hinted:,} more "
+                f"{'pair passes' if hinted == 1 else 'pairs pass'} only a second test, for U "
+                "shapes, waves and shared volatility. The table gives "
+                f"{'it' if hinted == 1 else 'each'} a pattern, beside an adjusted p-value above "
+                f"{self.alpha:g}."
+            )
         if 0 < n_tested < n_pairs:
             text = f"{n_pairs - n_tested:,} of {n_pairs:,} pairs could not be tested."
             warnings.insert(0, Note("untested", f"{text} The note of each gives the reason."))

@@ -54,7 +54,8 @@ def _remarks(review: PairReview, pairs: pd.DataFrame) -> list[str]:
     nothing = "no more than a correlation" if shapes else "no clear dependence"
     words = {**MEANINGS, "none": nothing, "": "not tested"}
     patterns = (words.get(name, f"in the pattern {name!r}") for name in pairs["pattern"].fillna(""))
-    return [f"{v:z.2f}, {name}" for v, name in zip(pairs["calibrated"], patterns, strict=True)]
+    hints = np.where(review.hinted[pairs.index], " (second test only)", "")
+    return [*map("{:z.2f}, {}{}".format, pairs["calibrated"], patterns, hints)]
 
 
 def _with_copulas(review: PairReview, pairs: pd.DataFrame) -> list[tuple[Picture, str]]:
