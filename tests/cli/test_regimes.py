@@ -33,6 +33,7 @@ def test_files_and_summary(prices, tmp_path, capsys):
         "windows": 15,
         "changes": 1,
         "changed_pairs": 3,
+        "rolling_means": 15 * 6,
         "rolling_tdc": 15 * 15,
         "moves": 6,
     }
@@ -42,6 +43,25 @@ def test_files_and_summary(prices, tmp_path, capsys):
     run = json.loads((out / "run.json").read_text())
     assert run["results"]["moves"]["moved"] == ["=SUM(A1)"]
     assert sum(note.startswith("Cut ") for note in run["notes"]) == 1
+
+
+def test_many_series_get_means_and_all_pairs_on_request(tmp_path, rng, capsys):
+    names = [f"s{i}" for i in range(101)]
+    pd.DataFrame(rng.normal(size=(120, 101)), DATES[:120], names).to_csv(tmp_path / "many.csv")
+    out = tmp_path / "out"
+    command = ["regimes", str(tmp_path / "many.csv"), "--window", "60", "--out", str(out)]
+    assert main(command) == 0
+    assert "add --all-pairs" in capsys.readouterr().out
+    assert "add --all-pairs" in (out / "report.html").read_text("utf-8")
+    assert not (out / "rolling_tdc.csv").exists()
+    means = pd.read_csv(out / "rolling_means.csv", index_col=["end", "series"])["value"]
+
+    assert main([*command, "--all-pairs"]) == 0
+    assert "add --all-pairs" not in capsys.readouterr().out
+    pairs = pd.read_csv(out / "rolling_tdc.csv")
+    both = pd.concat(pairs.rename(columns={side: "series"}) for side in "xy")
+    expected = both.groupby(["end", "series"])["value"].mean()
+    pd.testing.assert_series_equal(means.sort_index(), expected)
 
 
 def test_json_for_a_steady_period(prices, capsys):
@@ -59,6 +79,7 @@ def test_json_for_a_steady_period(prices, capsys):
     [
         (["--window", "soon"], "duration"),
         (["--clusters", "2"], "--split"),
+        (["--all-pairs"], "--out"),
         (["-k", "99"], "window"),
     ],
 )

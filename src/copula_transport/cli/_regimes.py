@@ -11,7 +11,8 @@ examples:
   copula-transport regimes curves.csv --split 2022-01-01 --by inter
 
 --out receives report.html, timeline.png, regimes.csv, windows.csv, changes.csv,
-changed_pairs.csv, rolling_tdc.csv and run.json; with --split, also moves.csv.
+changed_pairs.csv, rolling_means.csv and run.json. For up to 100 series, or with --all-pairs, it
+also receives rolling_tdc.csv; with --split, moves.csv.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -80,6 +81,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="changes to take first, decided once for all windows (default: auto)",
     )
     add(
+        "--all-pairs",
+        action="store_true",
+        help="with --out, write every pair's rolling TDC even past 100 series; the file is large",
+    )
+    add(
         "--split",
         dest="split_at",
         metavar="DATE",
@@ -113,6 +119,8 @@ def run(args: Namespace) -> None:
     """Read, follow the dependence through time, and write the results."""
     if args.split_at is None and (args.by, args.clusters) != ("auto", "auto"):
         raise InputError("--by and --clusters apply to --split DATE. For regimes, use -k.")
+    if args.all_pairs and args.out is None:
+        raise InputError("--all-pairs writes rolling_tdc.csv. Add --out DIR.")
     with job(args) as folder:
         from ..prepare._usable import leave_out_unusable
         from ..report._regimes import regime_results, write_regimes
@@ -147,7 +155,7 @@ def run(args: Namespace) -> None:
                 transform=args.transform,
                 n_jobs=args.jobs,
             )
-        review = RegimeReview(panel, found, rolling, moves)
+        review = RegimeReview(panel, found, rolling, moves, args.all_pairs)
         results = regime_results(review)
         if folder:
             write_regimes(folder, review, vars(args), results)

@@ -26,6 +26,7 @@ _PARTNERS = 8
 def write_regimes_page(path: Path, review: RegimeReview, settings: Mapping[str, Any]) -> None:
     """Write ``report.html``; ``settings`` are the command's options by name."""
     found, moves, explained = review.found, review.moves, review.explained()
+    by_series = zip(review.means.items(), review.partners(_PARTNERS), strict=True)
     content: dict[str, Any] = {
         "timeline": found and _timeline(found, review.rolling),
         "regimes": [(one, centres(one, len(explained))) for one in explained[:MOST_CLUSTERS]],
@@ -38,7 +39,7 @@ def write_regimes_page(path: Path, review: RegimeReview, settings: Mapping[str, 
                 [(_name(other), f"mean TDC {value:.2f}") for other, value in partners.items()],
                 trace(means, "Its mean dependence (TDC) with the others, window by window"),
             )
-            for name, means, partners in islice(review.by_series(_PARTNERS), MOST_PORTRAYED)
+            for (name, means), partners in islice(by_series, MOST_PORTRAYED)
         ],
     }
     if moves:

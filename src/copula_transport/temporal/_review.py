@@ -1,13 +1,16 @@
 """All that a run found through time, for the terminal, the run's record and the page."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from .._types import Array
 from ..cluster._explain import ClusterExplanation
+from ..data._names import name_index
+from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._summary import Summary
 from ..prepare._cautions import cautions
@@ -15,15 +18,29 @@ from ._periods import PeriodComparison
 from ._regimes import Regimes
 from ._rolling import RollingTDC
 
+# Those of 100 series. Past this, a row for each window and pair runs to tens of megabytes.
+MOST_LISTED_PAIRS = 4_950
+
 
 @dataclass(frozen=True, eq=False)
 class RegimeReview:
-    """The regimes ``found`` in ``panel``, its ``moves`` between two periods, or both."""
+    """The regimes ``found`` in ``panel``, its ``moves`` between two periods, or both.
+
+    ``all_pairs`` asks for the rolling value of every pair, however many there are.
+    """
 
     panel: Panel
     found: Regimes | None
     rolling: RollingTDC | None
     moves: PeriodComparison | None
+    all_pairs: bool = False
+
+    @property
+    def lists_pairs(self) -> bool:
+        """Whether the results hold each pair's rolling value, besides each series' mean."""
+        return self.rolling is not None and (
+            self.all_pairs or self.rolling.value.shape[1] <= MOST_LISTED_PAIRS
+        )
 
     @property
     def text(self) -> str:
@@ -34,7 +51,13 @@ class RegimeReview:
     def summary(self) -> Summary:
         """The findings in words."""
         headline, *lines = self.text.splitlines()
-        notes = (note for part in (self.found, self.moves) if part for note in part.notes)
+        notes = [note for part in (self.found, self.moves) if part for note in part.notes]
+        if self.rolling is not None and not self.lists_pairs:
+            text = (
+                f"rolling_tdc.csv was not written: it would have {self.rolling.value.size:,} rows. "
+                "rolling_means.csv has each series' mean; add --all-pairs for every pair."
+            )
+            notes.append(Note("pairs_not_listed", text))
         return Summary(
             headline.rstrip(".:"),
             lines=lines,
@@ -48,15 +71,29 @@ class RegimeReview:
         model = self.found.model if self.found else None
         return model.explain(top=2).clusters if model is not None and model.n_clusters_ > 1 else []
 
-    def by_series(self, count: int) -> Iterator[tuple[Hashable, pd.Series, pd.Series]]:
-        """Each name, its mean TDC with the others by window, and its closest on average."""
+    @cached_property
+    def means(self) -> pd.DataFrame:
+        """Each series' mean TDC with the others: a row for each window, and a column for each."""
+        if self.rolling is None:
+            return pd.DataFrame()
+        value, (names, ends) = self.rolling.value, self._pairs
+        columns = [value.iloc[:, own].mean(axis=1) for own, _ in ends]
+        return pd.concat(columns, axis=1).set_axis(names, axis=1)
+
+    def partners(self, count: int) -> Iterator[pd.Series]:
+        """For each column of `means`, the mean TDC of the series that are closest to it."""
         if self.rolling is None:
             return
-        value = self.rolling.value
-        sides = np.concatenate([value.columns.get_level_values(side) for side in (0, 1)])
-        (codes, names), means = pd.factorize(sides), value.mean().to_numpy()
-        x, y = codes.reshape(2, -1)
-        for code, name in enumerate(names):
-            own = np.flatnonzero((x == code) | (y == code))
-            partners = pd.Series(means[own], names[(x + y - code)[own]])
-            yield name, value.iloc[:, own].mean(axis=1), partners.dropna().nlargest(count)
+        means, (names, ends) = self.rolling.value.mean().to_numpy(), self._pairs
+        for own, others in ends:
+            yield pd.Series(means[own], names[others]).dropna().nlargest(count)
+
+    @cached_property
+    def _pairs(self) -> tuple[pd.Index, list[tuple[Array, Array]]]:
+        """The names; and for each, the places of its pairs and the other series in them."""
+        assert self.rolling is not None
+        pairs = self.rolling.value.columns
+        codes, names = pd.factorize(np.concatenate([pairs.get_level_values(i) for i in (0, 1)]))
+        others = np.roll(codes, len(pairs))
+        places = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+        return name_index(names), [(own % len(pairs), others[own]) for own in places]
