@@ -107,7 +107,6 @@ def run(args: Namespace) -> int:
     with job(args) as folder:
         from ..cluster._estimator import load_model
         from ..cluster._review import Review
-        from ..cluster._settings import Settings
         from ..cluster._summary import as_text
         from ..report._clusters import write_clusters
 
@@ -116,10 +115,9 @@ def run(args: Namespace) -> int:
         model.set_params(given=load_given(args, panel))
         # Blame an unusable series only if it alone keeps k out of reach.
         least = 2 if args.k == "auto" or args.k > len(panel) else args.k
-        series = Settings(**model.get_params()).prepare(panel, least)
-        model.fit_prepared(series)
+        panel = model.fit_panel(panel, model.given, least)
         changes = None if previous is None else model.follow(previous)
-        review = Review.of(model, series.as_read(panel), args.stability, changes)
+        review = Review.of(model, panel, args.stability, changes)
         if folder:
             write_clusters(folder, review, vars(args))
     emit(args, as_text(review.results), review.results)

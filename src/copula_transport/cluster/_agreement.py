@@ -11,10 +11,12 @@ from .._errors import InputError, listing
 from .._types import Array
 from ._algorithms import cut, tree
 from ._solution import Solution
-from ._space import Space
+from ._space import Population
 
 
-def agreement(space: Space | None, solution: Solution, known: pd.Series | None) -> pd.DataFrame:
+def agreement(
+    space: Population | None, solution: Solution, known: pd.Series | None
+) -> pd.DataFrame:
     """The ARI and AMI with a correlation clustering (given a ``space``), and ``known`` labels."""
     labels, landmarks, rows = solution.labels, solution.landmarks, {}
     if space is not None:

@@ -15,7 +15,7 @@ from ..data._notes import Note
 from ._algorithms import silhouettes
 from ._rows import random_blocks
 from ._solution import Solution, vote
-from ._space import Space
+from ._space import Population, Space
 
 # The chance that a run moves any series whose dependence has not changed.
 _LEVEL = 0.01
@@ -23,7 +23,11 @@ _HALVES = 24
 
 
 def continued(
-    space: Space, solution: Solution, names: list[Hashable], previous: pd.Series, n_jobs: int | None
+    space: Population,
+    solution: Solution,
+    names: list[Hashable],
+    previous: pd.Series,
+    n_jobs: int | None,
 ) -> tuple[Solution, pd.DataFrame, list[Note]]:
     """The solution under the ``previous`` clusters by name; who moved, joined or left; notes."""
     if len(solution.landmarks) < len(names):
@@ -39,7 +43,7 @@ def continued(
         )
     fresh, distances = solution.labels, solution.distances
     offered = matched_numbers(old[known], fresh[known], fresh, int(previous.max()) + 1)
-    pvalues = _move_pvalues(space, distances, old, offered, n_jobs)
+    pvalues = _move_pvalues(space.take(solution.landmarks), distances, old, offered, n_jobs)
     moves = pvalues <= _LEVEL
     for new in np.setdiff1d(offered[known], old):  # A new cluster forms whole, or not at all.
         founders = known & (offered == new)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from html import escape
 from typing import Any, Self, cast
 
@@ -32,14 +33,17 @@ from ._continuity import continued
 from ._explain import Explanation, explain
 from ._findings import findings
 from ._inter_space import InterSpace
-from ._landmarks import distance_blocks
+from ._landmarks import choose_landmarks, compare
 from ._levels import evidence_of, level_labels
 from ._outliers import are_outliers
+from ._population import newcomers, population
 from ._settings import Settings
-from ._solution import solve, vote
+from ._solution import placing, solve
+from ._space import Population
 from ._stability import RUNS, Stability, affordable, stability
 from ._store import Fit, load_fit, save_fit
-from ._subjects import nearest_centres, subject_notes
+from ._stream import Stream
+from ._subjects import placing_by_centres, subject_notes
 from ._summary import as_text, describe
 from ._tails import tail_table
 
@@ -167,23 +171,35 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         ``y`` is ignored.
         """
         panel = as_panel(as_recordings(X) if self.by == "intra" else X, groups=groups)
-        settings = Settings(**self.get_params() | {"given": as_given(self.given, X)})
-        return self.fit_prepared(settings.prepare(panel))
+        self.fit_panel(panel, as_given(self.given, X))
+        return self
+
+    def fit_panel(self, panel: Panel, given: Any, least: int | None = None) -> Panel:
+        # Not documented for users. Given ``least``, unusable series are left out if so many
+        # remain. Returns those that were kept, with their values as they were read.
+        settings = Settings(**self.get_params() | {"given": given})
+        with one_blas_thread():
+            space, prepared, as_read = population(settings, panel, least)
+            self._fit(space, prepared)
+        return as_read
 
     def fit_prepared(self, series: Prepared) -> Self:
-        # Not documented for users: `regimes` and the commands prepare the series themselves.
-        panel = series.panel
+        # Not documented for users: `regimes` and `cluster_periods` prepare the series themselves.
         with one_blas_thread():
-            space = Settings(**self.get_params()).space(series)
-            shared = isinstance(space, AlignedSpace) and space.n_states > 1 and space.n_states
-            solution = solve(space, shared or self.n_clusters, self.algorithm, self.n_jobs)
-            notes = (
-                *panel.notes,
-                *(note for note in space.recipe.notes if note not in panel.notes),
-                *findings(solution, panel.names, space),
-                *subject_notes(solution.labels, panel.groups, self.align),
-            )
-            return self._adopt(Fit(panel.names, notes, space, solution), panel)
+            return self._fit(Settings(**self.get_params()).space(series), series.panel)
+
+    def _fit(self, space: Population, panel: Panel) -> Self:
+        shared = isinstance(space, AlignedSpace) and space.n_states > 1 and space.n_states
+        landmarks = choose_landmarks(space, k := shared or self.n_clusters, self.n_jobs)
+        space = space.holding(landmarks) if isinstance(space, Stream) else space
+        solution = solve(space, k, self.algorithm, self.n_jobs, landmarks)
+        notes = (
+            *panel.notes,
+            *(note for note in space.recipe.notes if note not in panel.notes),
+            *findings(solution, panel.names, space),
+            *subject_notes(solution.labels, panel.groups, self.align),
+        )
+        return self._adopt(Fit(panel.names, notes, space, solution), panel)
 
     def _adopt(self, fit: Fit, panel: Panel | None) -> Self:
         """Set the fitted attributes. ``panel`` is None in a model that was loaded."""
@@ -261,26 +277,22 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
 
     def assign_shaped(self, panel: Panel) -> pd.DataFrame:
         # Not documented for users, as above.
-        new, series = self._space.place(panel, self.n_jobs)
-        known, reference, parts = (
-            self.labels_[self.landmarks_],
-            self._space.take(self.landmarks_),
-            [],
+        new, notes = newcomers(self._space, panel, self.n_jobs)
+        known, reference = self.labels_[self.landmarks_], self._space.take(self.landmarks_)
+        summary = partial(placing, known)
+        if isinstance(reference, AlignedSpace):
+            summary = partial(placing_by_centres, known, self._solution.distances)
+        labels, fits, near, gaps = compare(
+            new, np.arange(len(new)), reference, summary, self.n_jobs
         )
-        for _, block in distance_blocks(new, np.arange(len(new)), reference, self.n_jobs):
-            labels, neighbours, gaps = vote(block, known)
-            if isinstance(reference, AlignedSpace):
-                central = nearest_centres(block, known, self._solution.distances)
-                labels = np.where(gaps[:, 0] > 0, central, labels)
-            columns = {
-                "cluster": labels,
-                "silhouette": silhouettes(block, known, labels),
-                "nearest": self.distances_.index[neighbours[:, 0]],
-                "distance": gaps[:, 0],
-            }
-            parts.append(pd.DataFrame(columns))
-        table = pd.concat(parts).set_axis(name_index(panel.names, "series"))
-        table.attrs["notes"] = series.panel.notes
+        columns = {
+            "cluster": labels,
+            "silhouette": fits,
+            "nearest": self.distances_.index[near[:, 0]],
+            "distance": gaps[:, 0],
+        }
+        table = pd.DataFrame(columns).set_axis(name_index(panel.names, "series"))
+        table.attrs["notes"] = notes
         return table
 
     def score(self, X: Any, y: Any = None) -> float:
@@ -331,7 +343,8 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
     def advice(self) -> list[Note]:
         # Not documented for users. It costs a small second fit, so only a summary asks for it.
         return self._once(
-            "advice", lambda: amplitude_notes(self._space, self._solution, self.n_jobs)
+            "advice",
+            lambda: amplitude_notes(self._space.take(self.landmarks_), self._solution, self.n_jobs),
         )
 
     def _once(self, key: str, compute: Callable[[], Any]) -> Any:
@@ -420,7 +433,10 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         return agreement(self._space if self._panel else None, self._solution, known)
 
     def neighbours(self, series: Any, *, count: int = 5) -> pd.DataFrame:
-        """The ``count`` fitted series nearest to one series, given by name or as data."""
+        """The ``count`` fitted series nearest to one series, given by name or as data.
+
+        A large collection is read again for this. Its saved model searches only the landmarks.
+        """
         check_is_fitted(self)
         count, query = (
             check_count("count", count),
@@ -432,6 +448,7 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
         else:
             one = self._space.place(query, self.n_jobs)[0]
         distances, skipped = self._space.search(one, others, count, self.n_jobs)
+        others = others[np.isfinite(distances[others])]
         best, table = nearest_table(self.names_, distances, others, count, skipped)
         table["cluster"] = self.labels_[best]
         return table
@@ -461,7 +478,8 @@ class CopulaClustering(ClusterMixin, BaseEstimator):
 def load_model(path: str | os.PathLike[str]) -> CopulaClustering:
     """Open a model written by `CopulaClustering.save` or by ``copula-transport cluster``.
 
-    It gives the same ``predict``, ``assign`` and ``neighbours`` as the model that was saved.
+    It gives the same ``predict``, ``assign`` and ``neighbours`` as the model that was saved,
+    but for a collection so large that it was streamed: then ``neighbours`` are among the landmarks.
     Nothing in the file is executed or unpickled.
 
     Parameters

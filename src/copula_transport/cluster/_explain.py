@@ -12,7 +12,7 @@ from ..copulas._empirical import Copula
 from ._contrast import Feature, contrast, effects
 from ._sample import Sample
 from ._solution import Solution
-from ._space import Space
+from ._space import Population
 
 # Each copula shown discounts the next of its view, which tends to say the same thing.
 _REPEAT_DISCOUNT = 0.75
@@ -99,15 +99,15 @@ class Explanation:
 
 
 def explain(
-    space: Space, solution: Solution, medoids: Sequence[Hashable], top: int, real: bool
+    space: Population, solution: Solution, medoids: Sequence[Hashable], top: int, real: bool
 ) -> Explanation:
     """Describe every cluster from a few landmarks, chosen by rank hash and not by position.
 
     Any cut of one group leaves its parts different, so only ``real`` clusters are said to differ.
     """
-    landmarks = solution.landmarks
-    order = landmarks[np.argsort(space.take(landmarks).fingerprints(), kind="stable")]
-    sample, clusters = space.sample(solution.labels, order), []
+    core = space.take(solution.landmarks)
+    order = np.argsort(core.fingerprints(), kind="stable")
+    sample, clusters = core.sample(solution.labels[solution.landmarks], order), []
     for cluster, medoid in enumerate(medoids):
         features = _features(sample, cluster, top)
         summary = sample.summary(cluster, features, _LEVEL * real / len(medoids))

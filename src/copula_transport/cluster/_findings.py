@@ -9,7 +9,7 @@ from .._types import Array, Floats
 from ..data._notes import Note
 from ._outliers import SAME, are_outliers
 from ._solution import Solution
-from ._space import Space
+from ._space import Population
 
 FINDINGS = (
     "merged",
@@ -25,7 +25,7 @@ _MOSTLY_EXPLAINED = 0.7
 _SERIES_CHECKED = 64
 
 
-def findings(solution: Solution, names: Sequence[Hashable], space: Space) -> Iterator[Note]:
+def findings(solution: Solution, names: Sequence[Hashable], space: Population) -> Iterator[Note]:
     """Notes, with the codes of `FINDINGS`, on a lack of structure, outliers and artefacts."""
     labels, n = solution.labels, len(solution.labels)
     if solution.merged:

@@ -1,14 +1,18 @@
 """The clusters at every well-supported level, from the distances that a fit already holds."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from .._types import Array
 from ._algorithms import canonical_order, numbered
 from ._choose_k import evidence_for_k
-from ._landmarks import distance_blocks
-from ._solution import Solution, core_partitions, spread_to_all, vote
-from ._space import Space
+from ._graph import nearest
+from ._landmarks import compare
+from ._outliers import NEIGHBOURS
+from ._solution import Solution, core_partitions, spread_to_all, tally
+from ._space import Population
 
 
 def evidence_of(solution: Solution, by: str) -> pd.DataFrame:
@@ -20,7 +24,7 @@ def evidence_of(solution: Solution, by: str) -> pd.DataFrame:
 
 
 def level_labels(
-    space: Space, solution: Solution, evidence: pd.DataFrame, n_jobs: int | None
+    space: Population, solution: Solution, evidence: pd.DataFrame, n_jobs: int | None
 ) -> dict[int, Array]:
     """By ascending k, the labels of all series: the fitted ones, and those of each other level."""
     landmarks, distances, n = solution.landmarks, solution.distances, len(solution.labels)
@@ -32,9 +36,12 @@ def level_labels(
             levels[int(found.max()) + 1] = labels = np.empty(n, int)
             labels[landmarks] = found
     rest = np.setdiff1d(np.arange(n), landmarks)
-    for rows, block in distance_blocks(space, rest if levels else rest[:0], core, n_jobs):
+    if levels and len(rest):
+        # Models in earlier formats did not keep the neighbours, but kept every series' features.
+        summary = partial(nearest, count=NEIGHBOURS)
+        neighbours, gaps = solution.near or compare(space, rest, core, summary, n_jobs)
         for labels in levels.values():
-            labels[rows] = vote(block, labels[landmarks])[0]
+            labels[rest] = tally(labels[landmarks][neighbours], gaps)
     rank = np.full(n, n)
     rank[landmarks[canonical_order(distances)]] = np.arange(len(landmarks))
     levels = {k: numbered(labels, rank) for k, labels in levels.items()}

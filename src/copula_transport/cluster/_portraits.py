@@ -32,17 +32,16 @@ def portraits(model: CopulaClustering, explanation: Explanation) -> list[Portrai
     found = [Portrait(int(at), near[i], gaps[i], []) for i, at in enumerate(landmarks)]
     sample = explanation._sample
     if isinstance(sample, InterSample):
-        own, partners = np.broadcast_arrays(landmarks[:, None], near[:, :COPULAS])
+        own, partners = np.broadcast_arrays(np.c_[: len(landmarks)], columns[:, :COPULAS])
         masses = sample.between(own.ravel(), partners.ravel())
-        rows = np.indices(own.shape)[0].ravel()
-        for row, partner, mass in zip(rows, partners.flat, masses, strict=True):
+        for row, partner, mass in zip(own.flat, landmarks[partners].flat, masses, strict=True):
             found[row].copulas.append((f"{names[landmarks[row]]} with {names[partner]}", mass))
         return found
     assert isinstance(sample, IntraSample)
     for cluster in explanation.clusters:
         rows = np.flatnonzero(model.labels_[landmarks] == cluster.cluster)
         for feature in cluster.features[:COPULAS]:
-            masses = sample.within(landmarks[rows], sample.names.index(feature.name))
+            masses = sample.within(rows, sample.names.index(feature.name))
             for row, mass in zip(rows, masses, strict=True):
                 found[row].copulas.append((feature.name, mass))
     return found

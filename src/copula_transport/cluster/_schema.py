@@ -30,7 +30,8 @@ from ._alignment import Alignment
 from ._inter_space import InterSpace
 from ._intra_space import IntraSpace
 from ._solution import Solution
-from ._space import Space
+from ._space import Population, Space
+from ._stream import Stream
 
 Record = dict[str, Any]
 
@@ -76,6 +77,7 @@ _KEYS: dict[type, dict[str, str]] = {
         "algorithm": "algorithm",
         "evidence": "evidence",
         "merged": "merged",
+        "near": "near",
     },
 }
 _STEPS: dict[str, type] = {
@@ -95,18 +97,19 @@ class Fit(NamedTuple):
 
     names: list[Any]
     notes: tuple[Note, ...]
-    space: Space
+    space: Population
     solution: Solution
 
 
 def fit_record(fit: Fit) -> Record:
     """A fit as plain values and arrays."""
     recipe = fit.space.recipe
+    space = fit.space.known if isinstance(fit.space, Stream) else fit.space
     return {
         "names": fit.names,
         "notes": [*map(_record, fit.notes)],
         "recipe": _recipe_record(recipe),
-        "space": _SPACES[recipe.by][0](fit.space),
+        "space": _SPACES[recipe.by][0](space),
         "solution": _record(fit.solution),
     }
 
@@ -114,9 +117,11 @@ def fit_record(fit: Fit) -> Record:
 def read_fit(record: Record) -> Fit:
     """The fit of a record. What does not fit together raises ValueError."""
     names, recipe = record["names"], _recipe(record["recipe"])
-    space = _SPACES[recipe.by][1](record["space"], recipe)
+    space: Population = _SPACES[recipe.by][1](record["space"], recipe)
+    solution = _built(Solution, {"near": None} | record["solution"])
+    if type(space) is IntraSpace and len(space) == len(solution.landmarks) and solution.near:
+        space = Stream(space, solution.landmarks, len(names))
     _expect(len(space) == len(names) == len(set(names)), "the list of names")
-    solution = _built(Solution, record["solution"])
     _check_solution(solution, len(names))
     return Fit(names, tuple(_built(Note, note) for note in record["notes"]), space, solution)
 
@@ -278,6 +283,11 @@ def _check_solution(solution: Solution, n: int) -> None:
     _expect(labels.dtype.kind == "i" and numbered, "a label")
     square = solution.distances.shape == (len(landmarks),) * 2
     _expect(square and _finite(solution.distances), "a distance")
+    if solution.near is not None:
+        neighbours, gaps = solution.near
+        _expect(neighbours.shape == gaps.shape and len(gaps) == n - len(landmarks), "a neighbour")
+        _expect(neighbours.dtype.kind == "u" and neighbours.max() < len(landmarks), "a neighbour")
+        _expect(_finite(gaps), "a distance")
 
 
 def _finite(values: Array) -> bool:

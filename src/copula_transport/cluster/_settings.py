@@ -35,6 +35,13 @@ class Settings:
     signed: bool
     n_jobs: int | None
 
+    @property
+    def k(self) -> int | str:
+        """``n_clusters``, once it is known to be one."""
+        if self.n_clusters == "auto":
+            return "auto"
+        return check_count("The number of clusters, unless 'auto',", self.n_clusters)
+
     def dependence(self, panel: Panel) -> str:
         """``by``, resolved for this panel, once the other options are known to suit it."""
         by = check_choice("by", self.by, ("auto", "intra", "inter"))
@@ -86,10 +93,8 @@ class Settings:
 
     def space(self, series: Prepared) -> Space:
         """The space of prepared series."""
-        if self.n_clusters != "auto":
-            k = check_count("The number of clusters, unless 'auto',", self.n_clusters)
-            if k > len(series):
-                raise InputError(f"{len(series)} series cannot form {k} clusters. Ask for fewer.")
+        if isinstance(k := self.k, int) and k > len(series):
+            raise InputError(f"{len(series)} series cannot form {k} clusters. Ask for fewer.")
         if series.recipe.by == "inter":
             return InterSpace(series, check_bins(self.bins), self.signed)
         names = ("views", "amplitude", "bins", "method", "weights")

@@ -1,6 +1,8 @@
 """From a space to clusters, in time and memory linear in the number of series."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -9,9 +11,10 @@ from .._types import Array, Floats
 from ._algorithms import Partitions, canonical_order, numbered, silhouettes
 from ._choose_k import best_k, evidence_for_k
 from ._graph import nearest, nearest_others
-from ._landmarks import choose_landmarks, distance_blocks
+from ._landmarks import choose_landmarks, compare
 from ._outliers import NEIGHBOURS, are_copies, are_outliers, isolation
-from ._space import Space
+from ._space import Population, Space
+from ._stream import Stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,8 @@ class Solution:
         For each k, if k was chosen automatically.
     merged : bool
         Whether the automatic k merged clusters that differ only by tick size or length.
+    near : tuple of ndarray, or None
+        For the series that are no landmarks, in order: the `nearest` of those, and how far each is.
     """
 
     labels: Array
@@ -38,12 +43,20 @@ class Solution:
     algorithm: str
     evidence: pd.DataFrame | None
     merged: bool = False
+    near: tuple[Array, Array] | None = None
 
 
-def solve(space: Space, n_clusters: int | str, algorithm: str, n_jobs: int | None) -> Solution:
+def solve(
+    space: Population,
+    n_clusters: int | str,
+    algorithm: str,
+    n_jobs: int | None,
+    landmarks: Array | None = None,
+) -> Solution:
     """Cluster the landmarks, and give every other series the cluster of its neighbours."""
-    landmarks = choose_landmarks(space, 0 if isinstance(n_clusters, str) else n_clusters, n_jobs)
-    core = space if len(space) == len(landmarks) else space.take(landmarks)
+    landmarks = choose_landmarks(space, n_clusters, n_jobs) if landmarks is None else landmarks
+    whole = len(space) == len(landmarks) and not isinstance(space, Stream)
+    core = cast(Space, space) if whole else space.take(landmarks)
     distances = core.distances(None, n_jobs)
     neighbours, gaps = nearest_others(distances, NEIGHBOURS)
     usual = gaps[:, :1].sum(axis=1)
@@ -56,15 +69,23 @@ def solve(space: Space, n_clusters: int | str, algorithm: str, n_jobs: int | Non
     labels, fit, alone = np.empty(len(space), int), np.empty(len(space)), np.empty(len(space))
     labels[landmarks], fit[landmarks] = found, silhouettes(distances, found)
     alone[landmarks] = scores
-    rest = np.setdiff1d(np.arange(len(space)), landmarks)
-    for rows, block in distance_blocks(space, rest, core, n_jobs):
-        labels[rows], neighbours, gaps = vote(block, found)
-        fit[rows] = silhouettes(block, found, labels[rows])
-        alone[rows] = isolation(neighbours, gaps, usual)
+    rest, near = np.setdiff1d(np.arange(len(space)), landmarks), None
+    if len(rest):
+        placed = compare(space, rest, core, partial(placing, found), n_jobs)
+        labels[rest], fit[rest], neighbours, gaps = placed
+        alone[rest] = isolation(neighbours, gaps, usual)
+        near = neighbours, gaps.astype(np.float32)
     rank = np.full(len(space), len(space))
     rank[landmarks[canonical_order(distances)]] = np.arange(len(landmarks))
     labels, merged = numbered(labels, rank), bool(found.max() < n_found)
-    return Solution(labels, fit, alone, landmarks, distances, used, evidence, merged)
+    return Solution(labels, fit, alone, landmarks, distances, used, evidence, merged, near)
+
+
+def placing(labels: Array, distances: Floats) -> tuple[Array, ...]:
+    """Each row's cluster and silhouette among columns with these labels; its `nearest` columns."""
+    found, neighbours, gaps = vote(distances, labels)
+    narrow = np.min_scalar_type(len(labels))
+    return found, silhouettes(distances, labels, found), neighbours.astype(narrow), gaps
 
 
 def cluster_matrix(
@@ -116,12 +137,14 @@ def spread_to_all(distances: Floats, positions: Array, found: Array) -> Array:
 
 
 def vote(distances: Floats, labels: Array) -> tuple[Array, Array, Floats]:
-    """Each row's label by its nearest columns; those columns; and their distances.
-
-    Votes are weighted so that a neighbour at distance zero decides alone.
-    """
+    """Each row's label by its nearest columns; those columns; and their distances."""
     neighbours, gaps = nearest(distances, NEIGHBOURS)
-    neighbour_labels = labels[neighbours]
-    weights = ((gaps[:, :1] + 1e-300) / (gaps + 1e-300)) ** 2
-    votes = ((neighbour_labels[:, :, None] == neighbour_labels[:, None]) * weights[:, None]).sum(2)
-    return neighbour_labels[np.arange(len(votes)), votes.argmax(axis=1)], neighbours, gaps
+    return tally(labels[neighbours], gaps), neighbours, gaps
+
+
+def tally(labels: Array, gaps: Floats) -> Array:
+    """The winner among each row's neighbours. One at distance zero decides alone."""
+    gaps = gaps.astype(float) + 1e-300
+    weights = (gaps[:, :1] / gaps) ** 2
+    votes = np.stack([((labels == own[:, None]) * weights).sum(axis=1) for own in labels.T], axis=1)
+    return labels[np.arange(len(labels)), votes.argmax(axis=1)]

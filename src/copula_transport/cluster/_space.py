@@ -1,7 +1,7 @@
 """What clustering asks of a notion of nearness. Intra and inter each provide it."""
 
 from collections.abc import Callable
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 from .._types import Array, Floats
 from ..data._panel import Panel
@@ -10,8 +10,8 @@ from ._rows import Rows
 from ._sample import Sample
 
 
-class Space(Protocol):
-    """Some series, and how far each is from another."""
+class Population(Protocol):
+    """Some series, which may be too many to compare with each other. Any few are a `Space`."""
 
     @property
     def recipe(self) -> Recipe:
@@ -27,17 +27,14 @@ class Space(Protocol):
 
     def __len__(self) -> int: ...
 
-    def take(self, positions: Array) -> Self:
+    def take(self, positions: Array) -> "Space":
         """Some of the series."""
 
-    def place(self, panel: Panel, n_jobs: int | None) -> tuple[Self, Prepared]:
+    def place(self, panel: Panel, n_jobs: int | None) -> tuple["Space", Prepared]:
         """New series that the recipe has `shaped`, treated as these were."""
 
-    def distances(self, other: Self | None, n_jobs: int | None) -> Floats:
-        """Each of these against each of ``other``, or against each other."""
-
     def search(
-        self, one: Self, others: Array, count: int, n_jobs: int | None
+        self, one: Any, others: Array, count: int, n_jobs: int | None
     ) -> tuple[Floats, float]:
         """Distances from ``one``, which may be infinite beyond the nearest; the share spared."""
 
@@ -46,6 +43,16 @@ class Space(Protocol):
 
     def ties(self, positions: Array) -> Floats:
         """The share of each of these series' values that repeat their channel's commonest."""
+
+
+class Space(Population, Protocol):
+    """Some series, and how far each is from another."""
+
+    def take(self, positions: Array) -> Self:
+        """Some of the series."""
+
+    def distances(self, other: Self | None, n_jobs: int | None) -> Floats:
+        """Each of these against each of ``other``, or against each other."""
 
     def merged(self, labels: Array) -> Array:
         """The labels, with clusters joined that differ only by an artefact of the distance."""

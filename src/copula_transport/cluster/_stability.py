@@ -20,7 +20,7 @@ from ._layout import spread_sample
 from ._outliers import are_outliers
 from ._rows import half, random_blocks
 from ._solution import Solution, cluster_matrix, vote
-from ._space import Space
+from ._space import Population, Space
 
 TESTS = ("resampling", "halves", "dropping")
 STABLE, UNSTABLE = 0.85, 0.7
@@ -102,7 +102,7 @@ class Stability:
 
 
 def stability(
-    space: Space,
+    space: Population,
     solution: Solution,
     panel: Panel,
     n_resamples: int,
@@ -143,7 +143,7 @@ def stability(
 
 
 def affordable(
-    space: Space, solution: Solution, groups: pd.Series | None = None
+    space: Population, solution: Solution, groups: pd.Series | None = None
 ) -> tuple[Solution, int]:
     """Enough landmarks and runs for a test of a few seconds, by a rule on the size alone.
 

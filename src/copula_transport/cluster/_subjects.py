@@ -5,8 +5,9 @@ import pandas as pd
 
 from .._types import Array, Floats
 from ..data._notes import Note
-from ._algorithms import MOST_SPECTRAL, Partitions, canonical_order
+from ._algorithms import MOST_SPECTRAL, Partitions, canonical_order, silhouettes
 from ._graph import links, modularity
+from ._solution import vote
 
 _MOSTLY = 0.5
 
@@ -36,13 +37,16 @@ def shared_k(distances: Floats, groups: Array) -> int | None:
     return max(qualities, key=qualities.__getitem__, default=None)
 
 
-def nearest_centres(distances: Floats, labels: Array, among: Floats) -> Array:
-    """For each row, the cluster with the nearest centre, given the distances ``among`` the columns.
+def placing_by_centres(labels: Array, among: Floats, distances: Floats) -> tuple[Array, ...]:
+    """`placing`, in the cluster with the nearest centre, given the distances ``among`` the columns.
 
     A new subject's nearest series tend to be one other subject's, which would decide a vote alone.
     """
+    found, neighbours, gaps = vote(distances, labels)
     weights = np.eye(labels.max() + 1)[labels] / np.bincount(labels)
-    return (distances**2 @ weights - np.diag(weights.T @ among**2 @ weights) / 2).argmin(axis=1)
+    central = (distances**2 @ weights - np.diag(weights.T @ among**2 @ weights) / 2).argmin(axis=1)
+    found = np.where(gaps[:, 0] > 0, central, found)
+    return found, silhouettes(distances, labels, found), neighbours, gaps
 
 
 def subject_notes(labels: Array, groups: pd.Series | None, aligned: bool) -> list[Note]:

@@ -11,6 +11,7 @@ from .._types import Array, Floats
 from ._collection import C, Collection
 from ._notes import Note
 from ._sensors import not_brain
+from ._stored import extremes
 
 # Hampel's rule on the log of the range: so many robust standard deviations above the median,
 _DEVIATIONS = 5
@@ -87,10 +88,8 @@ def flagged(panel: C) -> C:
 
 def _ranges(panel: Collection) -> Floats:
     """Peak to peak, by series and channel."""
-    top, bottom = np.fmax.reduce, np.fmin.reduce
-    return np.array(
-        [top(x, 1, initial=np.nan) - bottom(x, 1, initial=np.nan) for x in panel.values]
-    )
+    low, high = extremes(panel.values)
+    return high - low
 
 
 def _unusual(panel: Collection, ranges: Floats) -> Array:

@@ -1,60 +1,78 @@
 """Numbers that are not what they seem. `read` acts on these checks, and `inspect` reports them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from .._errors import InputError, listing
-from .._types import Floats
+from .._types import Array, Floats
 from ._collection import MIN_ROWS
 from ._notes import Note
 from ._panel import Panel
+from ._stored import extremes, gathered, held_like, views_of
 
 _NINES = [10.0**whole - 10.0**-decimals for whole in range(2, 10) for decimals in range(5)]
 _OTHERS = (-999.25, -7777, -8888, -32767, -32768, -1e20, 1e20)  # 1e20 stands for all beyond it
 _CODES = np.array([*(-n for n in _NINES), *(n for n in _NINES if n >= 999), *_OTHERS], "f4")
 _PRICE = re.compile(r"prc|price|(?<![a-z])(px|close|bid|ask)(?![a-z])", re.IGNORECASE)
 _OVERRULE = "--as-written (in Python, as_written=True)"
+_VALUES_CHECKED = 2**22
 
 Places = list[tuple[int, int]]
 
 
 def mended(panel: Panel) -> Panel:
     """The panel without its missing codes and the minus signs that only mark a price."""
-    values, notes = list(panel.values), []
-
-    def mend(code: str, done: str, places: Places, new: list[Floats]) -> None:
-        for (i, channel), row in zip(places, new, strict=True):
-            values[i] = values[i].copy() if values[i] is panel.values[i] else values[i]
-            values[i][channel] = row
-        names = list(dict.fromkeys(panel.names[i] for i, _ in places))
-        notes.append(Note(code, f"{done} in {listing(names, 5)} (--as-written keeps them).", names))
-
     # One code can hide another, as -999 does -99.99.
-    while found := missing_codes(replace(panel, values=values)):
+    while found := missing_codes(panel):
         for code, places in found.items():
-            new = [np.where(values[i][j] == code, np.nan, values[i][j]) for i, j in places]
-            mend("missing_code", f"Took the far-off values {code:g} as missing", places, new)
+            said = f"Took the far-off values {code:g} as missing"
+            panel = _mend(panel, places, partial(_without, code), "missing_code", said)
     for j, channel in enumerate(panel.channels):
         prices = [i for i, name in enumerate(panel.names) if _PRICE.search(f"{name} {channel}")]
-        signed = [i for i in prices if (values[i][j] < 0).any()]
+        signed = [i for i in prices if (panel.values[i][j] < 0).any()]
         # One clear series shows the convention, and then those that keep their size follow it.
-        if any(signs_are_marks(values[i][j]) for i in signed):
-            places = [(i, j) for i in signed if _keeps_size(values[i][j])]
+        if any(signs_are_marks(panel.values[i][j]) for i in signed):
+            places = [(i, j) for i in signed if _keeps_size(panel.values[i][j])]
             said = "Dropped the negative signs, which only mark the prices,"
-            mend("signs", said, places, [np.abs(values[i][j]) for i, j in places])
-    return replace(panel, values=values).noting(*notes)
+            panel = _mend(panel, places, np.abs, "signs", said)
+    return panel
+
+
+def _mend(
+    panel: Panel, places: Places, treat: Callable[[Floats], Floats], code: str, done: str
+) -> Panel:
+    channels: dict[int, list[int]] = {}
+    for i, j in places:
+        channels.setdefault(i, []).append(j)
+
+    def treated(i: int) -> Floats:
+        series = panel.values[i].copy()
+        series[channels[i]] = treat(series[channels[i]])
+        return series
+
+    new = gathered(map(treated, channels), panel.values)
+    changed = dict(zip(channels, views_of(new), strict=True))
+    views = [changed.get(i, view) for i, view in enumerate(views_of(panel.values))]
+    names = [panel.names[i] for i in channels]
+    note = Note(code, f"{done} in {listing(names, 5)} (--as-written keeps them).", names)
+    return replace(panel, values=held_like(views, panel.values)).noting(note)
+
+
+def _without(code: float, values: Floats) -> Floats:
+    return np.where(values == code, np.nan, values)
 
 
 def missing_codes(panel: Panel) -> dict[float, Places]:
     """Numbers like -999 that stand far from a channel's other values, and where they are."""
     found: dict[float, Places] = {}
-    for extreme in (np.fmin, np.fmax):
-        ends = np.array([extreme.reduce(each, axis=1, initial=np.nan) for each in panel.values])
+    for ends, positive in zip(extremes(panel.values), (False, True), strict=True):
         coded = np.isin(ends.clip(-1e20, 1e20).astype("f4"), _CODES) & np.isfinite(ends)
         for i, j in np.argwhere(coded).tolist():
-            if (ends[i, j] > 0) == (extreme is np.fmax):
+            if (ends[i, j] > 0) == positive:
                 found.setdefault(float(ends[i, j]), []).append((i, j))
     return {
         code: places
@@ -110,14 +128,19 @@ def check_not_matrix(values: Floats, same_names: bool = False) -> None:
         )
 
 
-def check_time_is_last(array: Floats) -> None:
+def check_time_is_last(array: Array) -> None:
     """Neighbours in time resemble each other, and a recording has more rows than channels."""
-    check_not_matrix(array)
-    if array.ndim < 2 or array.shape[-2] <= array.shape[-1]:
+    shape = array.shape
+    if array.ndim == 2:
+        check_not_matrix(np.asarray(array, float))
+    if array.ndim < 2 or shape[-2] <= shape[-1]:
         return
+    if array.ndim == 3:  # A few series are enough.
+        array = array[:: max(array.size // _VALUES_CHECKED, 1)]
+    array = np.asarray(array, float)
     last, before = _smoothness(array), _smoothness(array.swapaxes(-1, -2))
     if before > max(last, 0) + 0.4 or (array.ndim == 3 and last < 0.2):
         raise InputError(
-            f"The array of shape {array.shape} looks transposed: arrays have time last. Save "
+            f"The array of shape {shape} looks transposed: arrays have time last. Save "
             f"array.swapaxes(-1, -2), or pass {_OVERRULE} if it is right."
         )

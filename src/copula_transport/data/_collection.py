@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from .._errors import InputError, LimitError, listing
+from .._memory import check_memory
 from .._types import Array, Floats
 from ._notes import Note
 from ._schema import Schema
+from ._stored import Stored, gathered, held_like, views_of
 from ._times import distinct_times, in_one_zone, rate_of, show_time
 
 MIN_ROWS = 5
@@ -39,7 +41,7 @@ class Collection:
 
     names: list[Hashable]
     channels: list[Hashable]
-    values: list[Floats]
+    values: Sequence[Floats]
     times: list[pd.Index] | None = None
     shared_time: bool = False
     labels: pd.Series | None = None
@@ -67,7 +69,7 @@ class Collection:
     @cached_property
     def lengths(self) -> Array:
         """The number of rows of each series, missing ones included."""
-        return np.array([series.shape[1] for series in self.values])
+        return np.array([series.shape[1] for series in views_of(self.values)])
 
     @cached_property
     def rates(self) -> Floats:
@@ -116,11 +118,12 @@ class Collection:
 
     def take(self, positions: Sequence[int] | Array) -> Self:
         """The series at the given positions."""
-        names = [self.names[i] for i in positions]
+        positions = positions.tolist() if isinstance(positions, np.ndarray) else positions
+        names, views = [self.names[i] for i in positions], views_of(self.values)
         return replace(
             self,
             names=names,
-            values=[self.values[i] for i in positions],
+            values=held_like([views[i] for i in positions], self.values),
             times=None if self.times is None else [self.times[i] for i in positions],
             labels=None if self.labels is None else self.labels.reindex(names),
             groups=None if self.groups is None else self.groups.take(list(positions)),
@@ -168,8 +171,21 @@ class Collection:
 
     def with_channels(self, positions: Sequence[int] | Array) -> Self:
         """The channels at the given positions."""
-        values = [series[list(positions)] for series in self.values]
+        if (positions := list(positions)) == list(range(len(self.channels))):
+            return self
+        values = gathered((series[positions] for series in self.values), self.values)
         return replace(self, channels=[self.channels[i] for i in positions], values=values)
+
+    def loaded(self) -> Self:
+        """The same panel with all its values in memory."""
+        if not isinstance(self.values, Stored):
+            return self
+        check_memory(
+            8.0 * len(self.channels) * self.lengths.sum(),
+            f"Loading {len(self):,} series at once",
+            "Choose fewer series. Only clustering by intra, unaligned, takes them batch by batch.",
+        )
+        return replace(self, values=list(self.values))
 
     def after(self, step: Step) -> Self:
         """The result of a step, which it remembers."""
@@ -177,11 +193,12 @@ class Collection:
 
 
 def check_cells(shape: Sequence[int], action: str) -> None:
-    """Refuse a table past `MAX_CELLS` before it is allocated."""
+    """Refuse a table past `MAX_CELLS`, or past the free memory, before it is allocated."""
     cells = float(np.prod(shape, dtype=float))
+    remedy = "Choose fewer series or a shorter period, or resample to common times."
     if cells > MAX_CELLS:
         raise LimitError(
             f"{action} needs {' x '.join(f'{size:,}' for size in shape)} cells "
-            f"({cells * 8 / 1e9:,.0f} GB); the limit is {MAX_CELLS:,}. "
-            "Choose fewer series or a shorter period, or resample to common times."
+            f"({cells * 8 / 1e9:,.0f} GB); the limit is {MAX_CELLS:,}. {remedy}"
         )
+    check_memory(8 * cells, action, remedy)

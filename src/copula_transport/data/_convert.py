@@ -15,6 +15,7 @@ from ._foreign import native_collection, native_series, with_numpy_times
 from ._groups import with_groups, with_labels
 from ._panel import Panel
 from ._rates import with_rate
+from ._stored import of_array, stacks
 
 SINGLE_CHANNEL = "value"
 _LARGEST_EXACT_INTEGER = 2**53
@@ -82,7 +83,8 @@ def _converted(X: Any) -> Panel:
         return from_series(_list_names(items), items)
     if isinstance(X, str) or hasattr(X, "__fspath__"):
         raise InputError(f"Expected series, not a path. Load the file first: ct.read({str(X)!r}).")
-    array = _floats(X, "The collection")
+    stored = of_array(X) if _is_plain_cube(X) else None
+    array = _floats(X, "The collection") if stored is None else X
     if array.ndim not in (2, 3) or not array.size:
         raise InputError(
             "A collection is an array of shape (series, channels, time), or a list of series; "
@@ -92,8 +94,15 @@ def _converted(X: Any) -> Panel:
     _check_layout(array.shape, has_channels=not side_by_side)
     array = array[:, None] if side_by_side else array
     names, channels = list[Hashable](range(len(array))), list[Hashable](range(array.shape[1]))
-    panel = Panel(names, channels, list(array), shared_time=side_by_side)
+    panel = Panel(names, channels, stored or list(array), shared_time=side_by_side)
     return checked(panel)
+
+
+def _is_plain_cube(X: Any) -> bool:
+    """Whether ``X`` is a 3-D array whose series can each be converted by itself."""
+    if not isinstance(X, np.ndarray) or np.ma.isMaskedArray(X) or X.ndim != 3:
+        return False
+    return X.dtype.kind == "f" or (X.dtype.kind in "biu" and X.itemsize < 8)
 
 
 def from_series(names: Sequence[Hashable], items: Sequence[Any]) -> Panel:
@@ -175,11 +184,11 @@ def with_channels(X: Any, channels: list[Any]) -> Panel:
     panel = as_panel(X)
     named = all(own != list(range(len(own))) for own in (panel.channels, channels))
     own = panel.channels if named else None
-    values = [
-        in_channel_order(series, own, channels, name)
-        for name, series in zip(panel.names, panel.values, strict=True)
-    ]
-    return replace(panel, channels=channels, values=values)
+    # The series share their channels, so the first shows what is to be done, or what is wrong.
+    first = panel.values[0]
+    if in_channel_order(first, own, channels, panel.names[0]) is not first:
+        panel = panel.with_channels([*map(panel.channels.index, channels)])
+    return replace(panel, channels=channels)
 
 
 def in_channel_order(
@@ -213,11 +222,11 @@ def checked(panel: Panel) -> Panel:
             f"The series have {len(panel.channels):,} channels; the limit is {MAX_CHANNELS:,}. "
             "Choose fewer channels, and check that time is last in arrays and in rows in frames."
         )
-    for position, series in enumerate(panel.values):
-        if np.isinf(series).any():
-            channel, row = np.argwhere(np.isinf(series))[0]
+    for positions, stack in stacks(panel.values):
+        if np.isinf(stack).any():
+            place, channel, row = np.argwhere(np.isinf(stack))[0]
             raise InputError(
-                f"There is an infinite value in {panel.where(position, channel, row)}. "
+                f"There is an infinite value in {panel.where(positions[place], channel, row)}. "
                 "Correct it, or mark it as missing."
             )
     return panel

@@ -16,6 +16,7 @@ from ._collection import C, Collection, check_cells
 from ._events import joins
 from ._notes import Note
 from ._rates import in_seconds, known_rates
+from ._stored import gathered
 from ._times import elapsed, seconds
 
 BANDS = {
@@ -75,11 +76,11 @@ class Band:
                 f"Series {str(panel.names[rates.argmin()])!r} is sampled at {rates.min():g} Hz, so "
                 f"it holds nothing from {rates.min() / 2:g} Hz up. Lower the band {self.name}."
             )
-        values = [
+        bands = (
             by_stretch(panel, i, partial(filtered, rate=rate, low=self.low, high=self.high))
             for i, rate in enumerate(rates.tolist())
-        ]
-        return replace(panel, values=values).noting(Note("band", str(self)))
+        )
+        return replace(panel, values=gathered(bands, panel.values)).noting(Note("band", str(self)))
 
     def replay(self, panel: C) -> C:
         return panel.after(self)
@@ -93,7 +94,9 @@ class Envelope:
         return "Took each channel's envelope."
 
     def apply(self, panel: C) -> C:
-        values = [by_stretch(panel, i, _envelope) for i in range(len(panel))]
+        values = gathered(
+            (by_stretch(panel, i, _envelope) for i in range(len(panel))), panel.values
+        )
         return replace(panel, values=values).noting(Note("envelope", str(self)))
 
     def replay(self, panel: C) -> C:

@@ -1,7 +1,10 @@
 """What was done to the data, or found in them, as data."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any, Self
+
+from .._errors import listing
 
 
 class Note(str):
@@ -43,3 +46,21 @@ class Note(str):
     def to_dict(self) -> dict[str, Any]:
         """The note as plain values."""
         return {"code": self.code, "series": list(self.series), "text": self.text}
+
+
+def merged(batches: Iterable[Iterable[Note]]) -> list[Note]:
+    """The notes on several batches of series, each kind once, and with all that it concerns."""
+    kinds: dict[tuple[str, int], list[Note]] = {}
+    for notes in batches:
+        seen = Counter[str]()
+        for note in notes:
+            seen[note.code] += 1
+            kinds.setdefault((note.code, seen[note.code]), []).append(note)
+    return [_joined(*notes) for notes in kinds.values()]
+
+
+def _joined(first: Note, *others: Note) -> Note:
+    more = [name for note in others for name in note.series]
+    differ = more and any(note != first for note in others)
+    rest = f" The like holds for {len(more):,} more series: {listing(more, 5)}." if differ else ""
+    return Note(first.code, first + rest, (*first.series, *more))

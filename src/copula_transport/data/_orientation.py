@@ -63,6 +63,7 @@ class Orientation:
         return f"Took the vertical and horizontal parts and the norm of {listing(self.names)}."
 
     def apply(self, panel: C) -> C:
+        panel = panel.loaded()
         sensors = [pick(axes, panel.channels, "channel") for axes in self.sensors]
         channels, values = list(panel.channels), [series.copy() for series in panel.values]
         for name, axes, reference in zip(self.names, sensors, self.gravity, strict=True):

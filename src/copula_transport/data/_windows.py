@@ -11,11 +11,12 @@ import pandas as pd
 from .._errors import InputError, LimitError, check_count, listing
 from .._types import Array
 from ._artefacts import flagged
-from ._collection import MIN_ROWS, C, check_cells
+from ._collection import MIN_ROWS, C
 from ._events import commonest_labels, spoilt
 from ._notes import Note
 from ._rates import in_seconds
 from ._schema import option
+from ._stored import held_like, views_of
 from ._times import show_time, to_duration
 
 MAX_WINDOWS = 1_000_000
@@ -63,10 +64,8 @@ class Cut(NamedTuple):
 
 
 def pieces(panel: C, cuts: list[Cut]) -> C:
-    """Parts of the series as series of their own, which remember their source and its group."""
-    check_cells(
-        (sum(cut.high - cut.low for cut in cuts), len(panel.channels)), "Cutting the windows"
-    )
+    """Views of the series as series of their own, which remember their source and its group."""
+    views = views_of(panel.values)
     names, sources = [cut.name for cut in cuts], panel.take([cut.source for cut in cuts])
     times = [sources.time(i)[cut.low : cut.high] for i, cut in enumerate(cuts)]
     labels = None if sources.labels is None else sources.labels.set_axis(names)
@@ -76,7 +75,7 @@ def pieces(panel: C, cuts: list[Cut]) -> C:
     return replace(
         panel,
         names=names,
-        values=[panel.values[cut.source][:, cut.low : cut.high].copy() for cut in cuts],
+        values=held_like([views[cut.source][:, cut.low : cut.high] for cut in cuts], panel.values),
         times=None if panel.times is None else times,
         shared_time=False,
         labels=labels,

@@ -68,7 +68,7 @@ def blaming(source: object, empty: list[NoTable] | None = None) -> Iterator[None
 def opened(paths: Sequence[Any], notes: Notes) -> Iterator[list[File]]:
     """The files that the paths name; compressed ones are unpacked until the block ends."""
     listed = [file for path in paths for file in _listed(Path(path).expanduser(), notes)]
-    with TemporaryDirectory(prefix="copula-transport-") as scratch:
+    with TemporaryDirectory(prefix="copula-transport-", ignore_cleanup_errors=True) as scratch:
         files: list[File] = []
         for number, file in enumerate({file.path.resolve(): file for file in listed}.values()):
             with blaming(file.path):
@@ -133,7 +133,9 @@ def _unpacked(file: File, scratch: Path, notes: Notes) -> list[File]:
         with zipfile.ZipFile(path) as archive:
             archive.extractall(scratch)
         return _readable(scratch, path, notes)
-    check_size(size := path.stat().st_size)
+    size = path.stat().st_size
+    if suffix not in (".npy", ".parquet", ".pq"):  # These need not be loaded whole.
+        check_size(size)
     if suffix not in _OPENERS and path.is_file():
         return [file]
     scratch.mkdir()

@@ -8,6 +8,7 @@ from .._errors import InputError, listing
 from .._types import Array, Floats
 from ..data._notes import Note
 from ..data._panel import Panel
+from ..data._stored import extremes, stacks
 from ..data._times import distinct_times
 
 # What is taken of one channel of one series. Arrays of kinds hold positions in these tuples.
@@ -67,24 +68,28 @@ def with_changes(panel: Panel, kinds: Array) -> Panel:
         return panel
     lost = int(rows_lost(kinds).max())
     later = {id(time): time[lost:] for time in distinct_times(panel.times or [])}
-    values = zip(panel.values, kinds, strict=True)
+    values: dict[int, Floats] = {}
+    for positions, stack in stacks(panel.values):
+        moves = changes(stack, kinds[positions])[..., lost:].copy()
+        for i in np.flatnonzero(np.any(np.isnan(stack).all(axis=1), axis=1)):
+            moves[i] = own_changes(stack[i], kinds[positions[i]])[:, lost:]
+        values.update(zip(positions.tolist(), moves, strict=True))
     return replace(
         panel,
-        values=[np.ascontiguousarray(own_changes(*each)[:, lost:]) for each in values],
+        values=[values[position] for position in range(len(panel))],
         times=panel.times and [later[id(time)] for time in panel.times],
     )
 
 
 def check_logs(panel: Panel, kinds: Array) -> None:
     """Name the first value that has no logarithm, where one is to be taken."""
-    for position in np.flatnonzero((kinds == LOG).any(axis=1)).tolist():
-        series = panel.values[position]
-        if (bad := (series <= 0) & (kinds[position] == LOG)[:, None]).any():
-            channel, row = np.argwhere(bad)[0]
-            raise InputError(
-                f"Log changes need positive values, but {panel.where(position, channel, row)} is "
-                f"{series[channel, row]:g}. Use the transform 'diff', or mark it as missing."
-            )
+    if LOG in kinds and (bad := (extremes(panel.values)[0] <= 0) & (kinds == LOG)).any():
+        position, channel = np.argwhere(bad)[0]
+        row = int(np.argmax((values := panel.values[position][channel]) <= 0))
+        raise InputError(
+            f"Log changes need positive values, but {panel.where(position, channel, row)} is "
+            f"{values[row]:g}. Use the transform 'diff', or mark it as missing."
+        )
 
 
 def commonest(kinds: Array) -> list[str]:

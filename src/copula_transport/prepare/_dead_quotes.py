@@ -11,6 +11,7 @@ from .._errors import listing
 from .._types import Array, Floats
 from ..data._notes import Note
 from ..data._panel import Panel
+from ..data._stored import stacks
 
 _SHORTEST_RUN, _CHANCE = 10, 1e-5
 # Rounding makes no change about as common as one tick. Stale quotes make it far more so.
@@ -42,14 +43,14 @@ def dead_runs(values: Floats, lengths: Array) -> Array:
 
 def without_dead_quotes(panel: Panel, judged: Array) -> Panel:
     """Blank all but the first row of each dead run, in the ``(series, channels)`` judged."""
-    values = list(panel.values)
+    values, suspect = list(panel.values), judged.copy()
     counts: dict[Hashable, int] = {}
-    for position in np.flatnonzero(judged.any(axis=1)).tolist():
-        series = values[position]
+    for positions, stack in stacks(values if judged.any() else []):
         # No run can be long enough unless it holds two rows that are half as far apart.
-        sparse = series[:, :: _SHORTEST_RUN // 2]
-        suspect = judged[position] & ~(np.abs(np.diff(sparse)) > 0).all(axis=1)
-        for channel in np.flatnonzero(suspect):
+        suspect[positions] &= ~(np.abs(np.diff(stack[..., :: _SHORTEST_RUN // 2])) > 0).all(axis=2)
+    for position in np.flatnonzero(suspect.any(axis=1)).tolist():
+        series = values[position]
+        for channel in np.flatnonzero(suspect[position]):
             rows = np.flatnonzero(~np.isnan(series[channel]))
             lengths = run_lengths(series[channel, rows])
             if (dead := dead_runs(series[channel, rows], lengths)).any():

@@ -58,12 +58,8 @@ def prepare(
             "given='others' gives each pair its own residuals, so it serves pair_table, tdc_matrix "
             "of one collection, and the pairs command. Here give 'market', names or data."
         )
-    panel = at_one_rate(panel) if by == "intra" else panel
-    panel = panel if least is None else leave_out_unusable(panel, least, by == "intra")
-    panel, n_notes = (
-        timed(check_usable(panel, by == "intra") if strict else panel),
-        len(panel.notes),
-    )
+    panel = timed(screened(panel.loaded(), by, least, strict))
+    n_notes = len(panel.notes)
     series = _with_kinds(panel, transform, by).without_holidays().alive()
     series = series if least is None else series.usable(least, all_pairs)
     series = series.checked() if strict else series
@@ -91,6 +87,13 @@ def prepare(
         note = Note("direct", "Held all other series fixed, so that only direct links remain.")
         series = replace(series.changed_to(residuals), links=links).noting(note)
     return replace(series, recipe=replace(series.recipe, notes=series.panel.notes[n_notes:]))
+
+
+def screened(panel: Panel, by: str, least: int | None, strict: bool = True) -> Panel:
+    """The start of `prepare`, which needs every series but only a few in memory at a time."""
+    panel = at_one_rate(panel) if by == "intra" else panel
+    panel = panel if least is None else leave_out_unusable(panel, least, by == "intra")
+    return check_usable(panel, by == "intra") if strict else panel
 
 
 def prepare_timeline(X: Any, transform: str | None, given: Any) -> Prepared:
@@ -163,7 +166,7 @@ def take_changes(X: Any, transform: str | None = "auto") -> Panel:
     >>> ct.take_changes([[1, 2, 4, 7, 11, 16]], "diff").values[0].tolist()
     [[1.0, 2.0, 3.0, 4.0, 5.0]]
     """
-    panel = as_panel(X)
+    panel = as_panel(X).loaded()
     series = _with_kinds(timed(panel), transform, "inter" if panel.shared_time else "intra")
     moves = series.without_holidays().alive().moves
     return moves if panel.times else replace(moves, times=None)

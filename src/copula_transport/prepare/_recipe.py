@@ -133,7 +133,7 @@ class Recipe:
 
     def replay(self, panel: Panel) -> "Prepared":
         """Treat `shaped` series as the fitted ones were treated."""
-        panel = timed(check_usable(panel, stuck_allowed=self.by == "intra"))
+        panel = timed(check_usable(panel.loaded(), stuck_allowed=self.by == "intra"))
         usual = np.array([*map(KINDS.index, self.changes)], np.int8)
         kinds = np.tile(usual, (len(panel), 1))
         if (self.by, self.asked, self.sorted_rows) == ("inter", "auto", False):

@@ -65,7 +65,7 @@ def side_by_side(first: Panel, second: Panel) -> Panel:
     return Panel(
         first.names + second.names,
         first.channels,
-        first.values + with_channels(second, first.channels).values,
+        [*first.values, *with_channels(second, first.channels).values],
         first.times + second.times if first.times and second.times else None,
         shared_time=first.shared_time,
         notes=tuple(dict.fromkeys(first.notes + second.notes)),

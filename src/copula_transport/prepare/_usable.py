@@ -9,6 +9,7 @@ from .._errors import InputError, listing
 from ..data._collection import MIN_ROWS, check_cells
 from ..data._notes import Note
 from ..data._panel import Panel
+from ..data._stored import stacks
 
 _CONSTANT = "is constant, so it has no ranks"
 
@@ -19,12 +20,12 @@ def faults(panel: Panel, stuck_allowed: bool = False) -> dict[int, dict[int, str
     With ``stuck_allowed``, a constant channel is no fault in a series where another one moves.
     """
     found: dict[int, dict[int, str]] = {}
-    # NaN compares false, so only series with gaps or faults are examined further. Most are
-    # cleared by their first few rows.
-    blank = np.zeros((len(panel.channels), MIN_ROWS))
-    heads = np.array([x[:, :MIN_ROWS] if x.shape[1] >= MIN_ROWS else blank for x in panel.values])
-    heads = np.moveaxis(heads.reshape(-1, *blank.shape), 2, 0).copy()
-    for position in np.flatnonzero(~(heads.min(axis=0) < heads.max(axis=0)).all(axis=1)).tolist():
+    # Most series are cleared by their first few rows.
+    cleared = panel.lengths >= MIN_ROWS
+    for positions, heads in stacks(panel.values, MIN_ROWS):
+        cleared[positions] &= (heads[..., 1:] != heads[..., :1]).any(axis=2).all(axis=1)
+        cleared[positions] &= ~np.isnan(heads).any(axis=(1, 2))
+    for position in np.flatnonzero(~cleared).tolist():
         series = panel.values[position]
         if series.shape[1] >= MIN_ROWS and (series.min(axis=1) < series.max(axis=1)).all():
             continue

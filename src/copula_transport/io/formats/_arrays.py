@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..._errors import InputError, listing, require
 from ..._types import Array
+from ...data import _stored
 from ...data._checks import check_time_is_last
 from ...data._collection import check_cells
 from ...data._convert import as_panel
@@ -34,7 +35,7 @@ def read_array(path: Path, schema: Schema) -> Part:
     elif arrays:
         notes.add("skipped", f"Skipped the arrays {listing(arrays)}.")
     if array is not None and not schema.as_written and "channels" not in extras:
-        check_time_is_last(np.asarray(array, float))
+        check_time_is_last(array)
     rate, classes = extras.pop("rate", None), extras.get("y", extras.get("labels", ()))
     if (
         array is not None
@@ -75,7 +76,11 @@ def _load(path: Path) -> dict[str, Array]:
     try:
         if not zipfile.is_zipfile(path):
             # Mapping first checks the declared shape against the size of the file.
-            return {"X": np.array(np.load(path, allow_pickle=False, mmap_mode="r"))}
+            mapped = np.load(path, allow_pickle=False, mmap_mode="r")
+            if mapped.ndim == 3 and mapped.size > _stored.MOST_HELD:
+                return {"X": mapped}
+            check_cells(mapped.shape, "Reading it")
+            return {"X": np.array(mapped)}
         check_archive(path)
         with np.load(path, allow_pickle=False) as archive:
             return dict(archive)

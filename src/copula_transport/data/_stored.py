@@ -1,0 +1,137 @@
+"""The values of a large collection, which stay in their file or their own type until used."""
+
+import mmap
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from .._types import Array, Floats
+
+# More values than this are neither converted whole nor kept in memory as they are read.
+MOST_HELD = 2**24
+_VALUES_AT_ONCE, _SERIES_AT_ONCE = 2**19, 256
+
+
+class Stored(Sequence[Floats]):
+    """Series as ``views`` of any numeric type, often of a mapped file. Each is given as float64."""
+
+    def __init__(self, views: Iterable[Array]) -> None:
+        self.views = list(views)
+
+    def __len__(self) -> int:
+        return len(self.views)
+
+    def __getitem__(self, position: Any) -> Any:
+        if isinstance(position, slice):
+            return Stored(self.views[position])
+        values = np.array(self.views[position], float, order="C")
+        _release(self.views[position])
+        return values
+
+    def __iter__(self) -> Iterator[Floats]:
+        for _, some in _chunks(self.views):
+            yield from (np.array(view, float, order="C") for view in some)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """One array is far quicker to send or to hash than many."""
+        if len({(view.shape, view.dtype) for view in self.views}) != 1:
+            return Stored, (self.views,)
+        return Stored, (np.concatenate([some for _, some in _chunks(self.views)]),)
+
+
+def views_of(values: Sequence[Floats]) -> Sequence[Array]:
+    """The series as they are held, to choose among or to slice without reading them."""
+    return values.views if isinstance(values, Stored) else values
+
+
+def held_like(views: list[Array], *sources: Sequence[Floats]) -> Sequence[Floats]:
+    """Parts of the `views_of` the sources, as the values of a panel."""
+    return Stored(views) if any(isinstance(each, Stored) for each in sources) else views
+
+
+def of_array(array: Array) -> Sequence[Floats] | None:
+    """The series of a large array that is mapped, or would have to be copied; else None."""
+    ready = array.dtype == np.float64 and array.flags.c_contiguous and _mapping(array) is None
+    return None if ready or array.size <= MOST_HELD else Stored(np.asarray(array))
+
+
+def stacks(values: Sequence[Floats], rows: int | None = None) -> Iterator[tuple[Array, Floats]]:
+    """A few series of one length at a time: their positions, and their first ``rows`` stacked."""
+    for start, whole in _chunks(views_of(values)):
+        some = whole if rows is None else [view[:, :rows] for view in whole]
+        groups: dict[int, list[int]] = {}
+        for place, view in enumerate(some):
+            groups.setdefault(view.shape[1], []).append(place)
+        for places in groups.values():
+            group = [some[place] for place in places]
+            yield (
+                start + np.array(places),
+                np.asarray(group if group[1:] else group[0][None], float),
+            )
+
+
+def extremes(values: Sequence[Floats]) -> tuple[Floats, Floats]:
+    """The least and the greatest value of each series and channel; NaN if it has none."""
+    low, high = np.empty((2, len(values), len(values[0])))
+    for positions, stack in stacks(values):
+        low[positions] = np.fmin.reduce(stack, axis=2, initial=np.nan)
+        high[positions] = np.fmax.reduce(stack, axis=2, initial=np.nan)
+    return low, high
+
+
+def gathered(series: Iterable[Floats], source: Sequence[Floats]) -> Sequence[Floats]:
+    """New series, made from ``source``. If it is `Stored`, they go to disk as they add up."""
+    if not isinstance(source, Stored):
+        return list(series)
+    kept: list[Array] = []
+    recent: list[Floats] = []
+    size = 0
+    for one in series:
+        recent.append(one)
+        if (size := size + one.size) > MOST_HELD:
+            kept, recent, size = kept + on_disk(recent), [], 0
+    return Stored(kept + recent) if kept else recent
+
+
+def on_disk(series: Sequence[Floats]) -> list[Array]:
+    """Views of the series in a temporary file, which has no name and goes when they do."""
+    flat: Array = np.concatenate(series, axis=None)
+    with np.errstate(over="ignore"):
+        narrow = flat.astype(np.float32)
+    flat = narrow if np.array_equal(narrow, flat, equal_nan=True) else flat
+    with tempfile.TemporaryFile() as file:
+        file.write(flat.data)
+        file.flush()
+        mapped = np.asarray(np.memmap(file, flat.dtype, "r"))
+    ends = np.cumsum([one.size for one in series]).tolist()
+    return [
+        mapped[end - x.size : end].reshape(x.shape) for x, end in zip(series, ends, strict=True)
+    ]
+
+
+def _chunks(views: Sequence[Array]) -> Iterator[tuple[int, Sequence[Array]]]:
+    start = 0
+    while start < len(views):
+        sizes = np.cumsum([view.size for view in views[start : start + _SERIES_AT_ONCE]])
+        some = views[start : start + max(int(sizes.searchsorted(_VALUES_AT_ONCE)), 1)]
+        yield start, some
+        for view in {id(view.base): view for view in some}.values():
+            _release(view)
+        start += len(some)
+
+
+def _mapping(array: Any) -> mmap.mmap | None:
+    """The mapping behind an array, unless it is private and may hold changes."""
+    while isinstance(array, np.ndarray):
+        if isinstance(array, np.memmap) and isinstance(array.base, mmap.mmap):
+            return None if array.mode == "c" else array.base
+        array = array.base
+    return None
+
+
+def _release(view: Array) -> None:
+    """Pages that were read stay in the system's cache, and no longer count as this process's."""
+    if hasattr(mmap, "MADV_DONTNEED") and (mapping := _mapping(view)) is not None:
+        mapping.madvise(mmap.MADV_DONTNEED)
