@@ -39,6 +39,16 @@ def test_the_level_matches_shuffles_of_the_actual_rows(rng):
     assert ct.tdc(x, y).null_level == pytest.approx(shuffled.value.mean(axis=None), abs=0.005)
 
 
+@pytest.mark.parametrize("ticks", [(2, 1), (0.5, 0.5), (0.25, 8)])
+def test_rounded_series_take_their_level_from_one_simulation(rng, ticks):
+    x, y = np.round(np.c_[list(ticks)] * rng.standard_t(4, (2, 700)))
+    shuffled = ct.tdc_matrix([x], rng.permuted(np.tile(y, (600, 1)), axis=1))
+    _null_level._simulate.cache_clear()
+    assert ct.tdc(x, y).null_level == pytest.approx(shuffled.value.mean(axis=None), abs=0.008)
+    assert ct.tdc(*rng.normal(size=(2, 700))).null_level > 0
+    assert _null_level._simulate.cache_info().misses == 1
+
+
 def test_the_level_is_lazy_and_shared_by_similar_ties(rng):
     data = rng.normal(size=(40, 1257)) * (rng.random((40, 1257)) > rng.uniform(0, 0.05, (40, 1)))
     _null_level._simulate.cache_clear()

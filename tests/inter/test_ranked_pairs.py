@@ -41,18 +41,22 @@ def test_every_pair_is_handed_out_once_on_its_own_dates(
     kinds, found = rng.choice(taken, (24, 2)).astype(np.int8), []
     series, pairs = _ranked_pairs.align_table(levels, kinds), np.triu_indices(24)
 
-    def record(batches):
-        for x, y, left, right in batches:
-            found.extend(np.vstack([x[i], y[j]]) for i, j in zip(left, right, strict=True))
-        return np.arange(len(found))
+    def record(batch):
+        x, y, left, right = batch
+        found.extend(np.vstack([x[i], y[j]]) for i, j in zip(left, right, strict=True))
+        return np.arange(len(found) - len(left), len(found))
 
-    places = _ranked_pairs.map_pairs(record, series, series, *pairs, gapless=whole_rows)
+    def record_all(batches):
+        if whole_rows:
+            return _ranked_pairs.without_gaps(record, batches)
+        return np.concatenate([*map(record, batches)])
+
+    places = _ranked_pairs.map_pairs(record_all, series, series, *pairs)
     assert len(found) == 24 * 25 // 2
     for i, j, place in zip(*pairs, places, strict=True):
         expected = joined_ranks(levels[i], levels[j], [*kinds[i], *kinds[j]], whole_rows)
         codes, padding = np.hsplit(found[place], [expected.shape[1]])
         assert (padding == -1).all()
-        assert not (whole_rows and padding.size)
         ranks = pd.DataFrame(np.where(codes < 0, np.nan, codes)).rank(axis=1)
         np.testing.assert_array_equal(ranks, expected)
 

@@ -8,8 +8,9 @@ from scipy.special import stdtr
 from .._errors import titled
 from .._types import Array, Floats
 from ..copulas._measures import rank_correlation
+from ..copulas._unit_ranks import unit_ranks
 from ..data._ranks import MISSING
-from ..inference._pooled import pooled_products, pooled_tails, tail_draws, unit_ranks
+from ..inference._pooled import pooled_products, pooled_tails, tail_draws
 from ..inter._matched import listed_masses, mean_masses
 from ..inter._ranked_pairs import align
 from ..prepare._recipe import Prepared
@@ -67,7 +68,10 @@ class InterSample:
 
     def feature(self, cluster: int, copula: int, effect: float) -> Feature:
         """One channel, with the mean Spearman correlation of all the pairs concerned."""
-        own, rest = (unit_ranks(codes) for codes in self._codes(cluster, copula))
+        own, rest = (
+            np.where(codes == MISSING, np.nan, unit_ranks(codes))
+            for codes in self._codes(cluster, copula)
+        )
         inside, outside = pooled_products(own), pooled_products(own, rest)
         name, stacks = self.names[copula], self.masses(cluster, copula)
         return Feature(name, "inter", effect, "rank correlation", inside, outside, *stacks)
@@ -95,7 +99,7 @@ class InterSample:
         """A cluster's ranks and the others'. Unsigned, all are turned to move with its first."""
         codes = self._ranked[:, channel]
         if not self._signed:
-            ranks = np.nan_to_num(unit_ranks(codes))
+            ranks = unit_ranks(codes)
             opposed = ranks @ ranks[self._labels == cluster][0] < 0
             codes = np.where(opposed[:, None] & (codes != MISSING), codes.max() - codes, codes)
         return codes[self._labels == cluster], codes[self._labels != cluster]

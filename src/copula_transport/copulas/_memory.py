@@ -2,11 +2,11 @@
 
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
-from scipy.special import chdtri
+from scipy.special import chdtrc
 
 from .._jit import kernel
 from .._types import Array, Floats
-from ..data._ranks import mid_ranks
+from ._unit_ranks import unit_ranks
 
 _LAGS_TESTED = 10
 
@@ -20,26 +20,51 @@ def persistence(codes: Array, *, of_spread: bool = False, level: float = 0.05) -
     test finds memory at this ``level``.
     """
     n = codes.shape[-1]
-    if n < 4:
+    if n < 4 or not codes.size:
         return np.zeros(codes.shape[:-1])
-    ranks = mid_ranks(np.ascontiguousarray(codes).reshape(-1, n)) - 0.5
-    ranks = np.abs(ranks) if of_spread else ranks
-    known = ~np.isnan(ranks)
-    rows = np.maximum(known.sum(axis=1, keepdims=True), 1)
-    ranks = np.where(known, ranks - np.nansum(ranks, axis=1, keepdims=True) / rows, 0)
-    most, size = max(n // 4, 1), next_fast_len(n + n // 4 + 1, real=True)
-    spectra = rfft(ranks, size)
-    products = irfft(spectra.real**2 + spectra.imag**2, size)[:, : most + 1]
-    r = products[:, 1:] / np.maximum(products[:, :1], 1e-12)
-    lags = np.arange(1, min(_LAGS_TESTED, most) + 1)
-    box = (rows * (rows + 2) / np.maximum(rows - lags, 1) * r[:, : len(lags)] ** 2).sum(axis=1)
-    # Each term's noise is the inflation so far over the rows; a lag must bring twice as much.
-    sums = np.cumsum(r**2, axis=1)
-    noise = np.cumsum(1 + 2 * (sums - r**2), axis=1) / rows
-    last = (sums - 2 * noise).argmax(axis=1, keepdims=True)
-    total = np.take_along_axis(sums - noise, last, axis=1)[:, 0].clip(0)
-    coefficients = np.sqrt(total / (1 + total)) * np.where(r[:, 0] < 0, -1, 1)
-    return (coefficients * (box > chdtri(len(lags), level))).reshape(codes.shape[:-1])
+    ranks = unit_ranks(codes, of_spread=of_spread).reshape(-1, n)
+    rows = (codes >= 0).sum(axis=-1).ravel()
+    tested = np.minimum(rows // 4, _LAGS_TESTED)
+    coefficients = np.zeros(len(ranks))
+    if (found := chdtrc(tested.clip(1), _ljung_box(ranks, rows, tested)) < level).any():
+        size = next_fast_len(n + n // 4 + 1, real=True)
+        spectra = rfft(ranks[found], size)
+        coefficients[found] = _matching(irfft(spectra * spectra.conj(), size), rows[found])
+    return coefficients.reshape(codes.shape[:-1])
+
+
+@kernel
+def _ljung_box(ranks: Floats, rows: Array, lags: Array) -> Floats:
+    box = np.zeros(len(ranks))
+    for s, n in enumerate(rows):
+        for lag in range(1, lags[s] + 1):
+            box[s] += (n + 2) / n / (n - lag) * np.dot(ranks[s, lag:], ranks[s, :-lag]) ** 2
+    return box
+
+
+@kernel
+def _matching(products: Floats, rows: Array) -> Floats:
+    """The AR(1) coefficients, from each series' sums of products by lag."""
+    coefficients = np.empty(len(rows))
+    for s, n in enumerate(rows):
+        squares = noise = total = 0.0
+        best = -np.inf
+        for lag in range(1, n // 4 + 1):
+            # Each term's noise is the inflation so far over the rows; a lag must bring twice that.
+            noise += (1 + 2 * squares) / n
+            squares += (products[s, lag] / n) ** 2
+            if squares - 2 * noise > best:
+                best, total = squares - 2 * noise, max(squares - noise, 0.0)
+        coefficients[s] = np.sqrt(total / (1 + total)) * (-1 if products[s, 1] < 0 else 1)
+    return coefficients
+
+
+def joint_persistence(x: Array, y: Array, i: Array, j: Array) -> Floats:
+    """For pairs of ``(series, channels, rows)`` codes, the product of the two `persistence`."""
+    product = persistence(x)[i]
+    needed, of_y = np.unique(j[product.any(axis=1)]), np.zeros(y.shape[:2])
+    of_y[needed] = persistence(y[needed])
+    return product * of_y[j]
 
 
 def strongest_persistence(codes: Array) -> float:

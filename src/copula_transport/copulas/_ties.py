@@ -35,43 +35,52 @@ def through_ties(cdf: Floats, sign: int, x_ties: Array, y_ties: Array) -> Floats
     corners = np.zeros((bins + 1, bins + 1))
     x, y = np.empty((3, bins + 1)), np.empty((3, bins + 1))
     for pair in range(len(x_ties)):
-        _ends(x_ties[pair], x)
-        _ends(y_ties[pair], y)
+        _ends(x_ties, pair, x)
+        _ends(y_ties, pair, y)
         for a in range(1, bins + 1):
-            for b in range(1, bins + 1):
-                total = 0.0
-                for i in range(2):
-                    for j in range(2):
-                        weight = (x[2, a] if i else 1 - x[2, a]) * (y[2, b] if j else 1 - y[2, b])
-                        u, v = x[i, a], y[j, b]
-                        if sign > 0:
-                            total += weight * min(u, v)
-                        elif sign < 0:
-                            total += weight * max(u + v - 1, 0.0)
-                        else:
-                            total += weight * _interpolate(cdf, u, v)
-                corners[a, b] = total
-                mass = total - corners[a - 1, b] - corners[a, b - 1] + corners[a - 1, b - 1]
-                masses[pair, a - 1, b - 1] = mass if mass > 1e-15 else 0.0
+            u, w, place = x[0, a], x[1, a], x[2, a]
+            if sign > 0:
+                for b in range(bins + 1):
+                    first = _between(min(u, y[0, b]), min(w, y[0, b]), place)
+                    last = _between(min(u, y[1, b]), min(w, y[1, b]), place)
+                    corners[a, b] = _between(first, last, y[2, b])
+            elif sign < 0:
+                for b in range(bins + 1):
+                    first = _between(max(u + y[0, b], 1.0), max(w + y[0, b], 1.0), place)
+                    last = _between(max(u + y[1, b], 1.0), max(w + y[1, b], 1.0), place)
+                    corners[a, b] = _between(first, last, y[2, b]) - 1
+            else:
+                for b in range(bins + 1):
+                    first = _between(_at(cdf, u, y[0, b]), _at(cdf, w, y[0, b]), place)
+                    last = _between(_at(cdf, u, y[1, b]), _at(cdf, w, y[1, b]), place)
+                    corners[a, b] = _between(first, last, y[2, b])
+        for a in range(bins):
+            for b in range(bins):
+                mass = corners[a + 1, b + 1] - corners[a, b + 1] - corners[a + 1, b] + corners[a, b]
+                masses[pair, a, b] = mass if mass > 1e-15 else 0.0
     return masses
 
 
 @kernel
-def _ends(ties: Array, out: Floats) -> None:
+def _ends(ties: Array, pair: int, out: Floats) -> None:
     """For each boundary: its interval's start and end in (0, 1), and its place between them."""
-    bins = ties.shape[1] - 1
-    n = ties[1, bins]
+    bins = ties.shape[2] - 1
+    n = ties[pair, 1, bins]
     for a in range(bins + 1):
-        low, high = ties[0, a], ties[1, a]
+        low, high = ties[pair, 0, a], ties[pair, 1, a]
         out[0, a], out[1, a] = low / n, high / n
-        out[2, a] = (a * n - low * bins) / ((high - low) * bins) if high > low else 0.0
+        out[2, a] = (a * n - low * bins) / (max(high - low, 1) * bins)
 
 
 @kernel
-def _interpolate(cdf: Floats, u: float, v: float) -> float:
+def _between(first: float, last: float, place: float) -> float:
+    return first + place * (last - first)
+
+
+@kernel
+def _at(cdf: Floats, u: float, v: float) -> float:
     cells = len(cdf) - 1
     i, j = min(int(u * cells), cells - 1), min(int(v * cells), cells - 1)
     s, t = u * cells - i, v * cells - j
-    below = (1 - t) * cdf[i, j] + t * cdf[i, j + 1]
-    above = (1 - t) * cdf[i + 1, j] + t * cdf[i + 1, j + 1]
-    return (1 - s) * below + s * above
+    below = _between(cdf[i, j], cdf[i, j + 1], t)
+    return _between(below, _between(cdf[i + 1, j], cdf[i + 1, j + 1], t), s)

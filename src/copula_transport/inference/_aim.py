@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,19 @@ from ._shuffles import Shuffles, gram
 
 TARGET_BINS = 60
 _ENERGY_KEPT = 0.99
+
+
+class Sums(NamedTuple):
+    """An aim's candidates as signed sums of products, with each score and each sum listed once.
+
+    The scores of a side are its `rank_scores` under that side's mix, channel after channel.
+    """
+
+    mixes: tuple[Floats, Floats]
+    products: Array  # (products, 2): positions among the scores of x and of y
+    starts: Array  # (sums + 1,): where each sum's products begin
+    which: Array  # (candidates,): positions among the sums
+    signs: Array  # (candidates,)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,16 +84,45 @@ class Aim:
         return np.hstack([null.z_scores(left, right)[:, 0] for left, right in sides])
 
 
+@lru_cache(maxsize=64)
+def sums_of(aim: Aim, n_channels: int) -> Sums:
+    """The `Aim.candidates` of series with so many channels. Opposite targets share their sums."""
+    functions: tuple[dict[Any, int], ...] = {}, {}
+    targets, signs = [], []
+    for left, right in aim.mixes:
+        signs.append(np.sign(left.flat[np.abs(left).argmax()]))
+        sides = zip(functions, (signs[-1] * left, right), strict=True)
+        targets.append([[seen.setdefault(tuple(f), len(seen)) for f in mix] for seen, mix in sides])
+    channels = range(n_channels)
+    parts = [channels, *([c] for c in channels if n_channels > 1)]
+    sums: dict[tuple[tuple[int, int], ...], int] = {}
+    which = []
+    for (a, b), part in product(targets, parts):
+        own = tuple(
+            (c * len(functions[0]) + f, c * len(functions[1]) + g)
+            for c, (f, g) in product(part, zip(a, b, strict=True))
+        )
+        which.append(sums.setdefault(own, len(sums)))
+    return Sums(
+        (np.array([*functions[0]]), np.array([*functions[1]])),
+        np.vstack([*sums]),
+        np.cumsum([0, *map(len, sums)]),
+        np.array(which),
+        np.repeat(signs, len(parts)),
+    )
+
+
 def _factors(target: Target) -> tuple[Floats, Floats]:
     # A direction is a diagonal against the other one. What they have in common is not one.
-    mass = target.mass - target.mass[:, ::-1] if target.sign else target.mass
+    diagonal = np.eye(len(target.mass)) / len(target.mass)
+    mass = diagonal - diagonal[::-1] if target.sign else target.mass
     mixes = _low_rank_score(mass.tobytes(), len(mass))
     if mixes is None:
         raise InputError(
             f"Target {target.name!r} looks like independence on {len(target.mass)} bins, so a test "
             "cannot aim at it. Choose another target or more bins, or use independence_test."
         )
-    return mixes
+    return (target.sign or 1) * mixes[0], mixes[1]
 
 
 @lru_cache(maxsize=64)

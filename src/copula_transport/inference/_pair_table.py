@@ -1,6 +1,6 @@
 """Every pair of a collection in one table, with p-values adjusted for their number."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,8 +19,8 @@ from ..inter._comparison import Comparison
 from ..inter._matched import Matched
 from ..inter._null_level import calibrate
 from ..inter._pair_tiles import OfPairs, pair_matrix
-from ..inter._ranked_pairs import align
-from ..inter._scorer import make_scorer
+from ..inter._ranked_pairs import Aligned, RankedPairs, align
+from ..inter._scorer import Scores, make_scorer
 from ..prepare._factors import as_given
 from ..prepare._prepare import prepare
 from ..prepare._recipe import Prepared
@@ -32,7 +32,7 @@ from ._patterns import NO_NULL, UNSOUGHT_SHARE, patterns
 
 MAX_SERIES = 5_000
 _BYTES_PER_PAIR = 400
-_SECONDS_PER_SHIFT = 1e-8
+_SECONDS_PER_SHIFT = 5e-9
 
 
 def pair_table(
@@ -120,16 +120,14 @@ def tabulate(
     if not 0 < alpha < 1:
         raise InputError(f"alpha must lie between 0 and 1, such as 0.05; got {alpha:g}.")
     scorer, panel = make_scorer(targets, forget, bins), series.panel
-    comparison = Comparison(Matched(scorer, series.least_moves), series, n_jobs)
-    scores, aim = comparison.scores(), Aim.at(targets)
-    aim = aim if scorer.symmetric else aim.either_way()
+    comparison = Comparison(engine := Matched(scorer, series.least_moves), series, n_jobs)
+    aim = Aim.at(targets) if scorer.symmetric else Aim.at(targets).either_way()
     first, second = np.triu_indices(len(panel), 1)
-    run, wandering = _tester(comparison, first, second)
-    tests = Tested(*run(partial(pair_tests, aim), len(aim.names) + 2))
+    scores, levels, tests, wandering = _measured(engine, comparison, aim)
     if series.links:  # The regressions used up some of the rows.
         for pvalue in (tests.pvalue, tests.wider_pvalue):
             pvalue[:] = 2 * ndtr(ndtri(pvalue / 2) * np.sqrt(1 - series.links.spent))
-    calibrated = calibrate(scores.value, comparison.null_levels())
+    calibrated = calibrate(scores.value, levels)
     tests.pvalue[np.isnan(scores.value[first, second])] = np.nan
     tests.wider_pvalue[np.isnan(tests.pvalue)] = np.nan
     best = np.nan_to_num(tests.target).astype(int)
@@ -169,15 +167,18 @@ def tabulate(
             "spearman": tests.spearman,
             "lag": lags,
             "lag_tdc": lagged,
-            "note": _test_notes(tests.pvalue, n_rows, tests.n_rows, wandering),
+            "note": _test_notes(
+                tests.pvalue, n_rows, tests.n_rows, wandering[first] | wandering[second]
+            ),
         }
     )
     notes = panel.notes
     if beyond:
         even = series if series.links else series.changed_to(series.even_moves)
         notes = even.panel.notes
-        run = _tester(replace(comparison, series=even), first, second)[0]
-        table = _with_shapes(table, Shaped(*run(pair_shapes, 2)), fdr, alpha)
+        tester = replace(comparison, series=even)
+        shaped = Shaped(*_tested(tester, _settled(tester)[0], pair_shapes, 2))
+        table = _with_shapes(table, shaped, fdr, alpha)
     elif not scorer.from_independence:
         table[["pvalue", "pvalue_adjusted"]], notes = np.nan, (*notes, NO_NULL)
     faults = comparison.faults(scores, strict=False)
@@ -189,29 +190,50 @@ def tabulate(
     return table
 
 
-def _tester(
-    comparison: Comparison, i: Array, j: Array
-) -> tuple[Callable[[OfPairs, int], Floats], Array]:
-    """A way to test the listed pairs, and which of them have to be differenced for that."""
-    series, aligned = comparison.series, comparison.sides[0]
-    wandering = np.zeros(len(series), bool)
+def _measured(
+    engine: Matched, comparison: Comparison, aim: Aim
+) -> tuple[Scores, Floats, Tested, Array]:
+    """Matrices of scores and null levels, the tests of each pair, and which series wander."""
+    aligned, wandering = _settled(comparison)
+    test, effort = partial(pair_tests, aim), len(aim.names) + 2
+    # Where the tests are of the very pairs that are scored, one join serves both.
+    along = engine.scorer.symmetric and not wandering.any()
+    function = partial(_scored, engine, test if along else None)
+    table = comparison.table(function, "Pairs", along * _seconds(aligned, effort))
+    n = len(Scores._fields)
+    if along:
+        tests = table[..., n + 1 :][np.triu_indices(len(table), 1)].T
+    else:
+        tests = _tested(comparison, aligned, test, effort)
+    return Scores.unstacked(table[..., :n]), table[..., n], Tested(*tests), wandering
+
+
+def _scored(engine: Matched, test: OfPairs | None, batches: Iterable[RankedPairs]) -> Floats:
+    batches = list(batches)
+    scores, levels = engine.measure_with_levels(batches)
+    tests = [test(batches)] if test else []
+    return np.column_stack([*scores.over_channels(), levels.mean(axis=1), *tests])
+
+
+def _settled(comparison: Comparison) -> tuple[Aligned, Array]:
+    """The series as they are tested, and which of them have to be differenced for that."""
+    series = comparison.series
     if series.recipe.asked != "auto":  # No shift is a valid null for series that still wander.
         settled = prepare(series.moves, "auto", strict=False)
-        wandering = np.asarray(settled.kinds.any(axis=1))
-        aligned = align(settled) if wandering.any() else aligned
+        if settled.kinds.any():
+            return align(settled), np.asarray(settled.kinds.any(axis=1))
+    return comparison.sides[0], np.zeros(len(series), bool)
 
-    def run(test: OfPairs, effort: int) -> Floats:
-        found = pair_matrix(
-            test,
-            aligned,
-            seconds=_SECONDS_PER_SHIFT * max(aligned.codes[0].size, 100) * effort,
-            gapless=True,
-            n_jobs=comparison.n_jobs,
-            label="P-values",
-        )
-        return comparison.with_links(found, test, gapless=True)[i, j].T
 
-    return run, wandering[i] | wandering[j]
+def _tested(comparison: Comparison, aligned: Aligned, test: OfPairs, effort: int) -> Floats:
+    """The ``(fields, pairs)`` of a test, for the upper triangle."""
+    seconds = _seconds(aligned, effort)
+    found = pair_matrix(test, aligned, seconds=seconds, n_jobs=comparison.n_jobs, label="P-values")
+    return comparison.with_links(found, test, mirror=True)[np.triu_indices(len(found), 1)].T
+
+
+def _seconds(aligned: Aligned, effort: int) -> float:
+    return _SECONDS_PER_SHIFT * max(aligned.codes[0].size, 100) * effort
 
 
 def _with_shapes(table: pd.DataFrame, shaped: Shaped, fdr: str, alpha: float) -> pd.DataFrame:

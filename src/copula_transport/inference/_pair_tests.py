@@ -1,18 +1,20 @@
 """For batches of the pairs of a table: the tests under shifts or of shape, and Spearman's rho."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
-from .._jit import kernel, plain
+from .._jit import kernel
 from .._types import Array, Floats
-from ..copulas._memory import persistence
-from ..inter._ranked_pairs import RankedPairs
+from ..copulas._memory import joint_persistence
+from ..copulas._unit_ranks import unit_ranks
+from ..inter._ranked_pairs import RankedPairs, by_length, without_gaps
 from ._aim import Aim
 from ._patterns import direction, undirected
-from ._pooled import TAIL, gaussian_tail, tail_shares, unit_ranks
+from ._pooled import TAIL, gaussian_tail, tail_shares
 from ._shifts import scan
 from ._tested_rows import varies
 from ._tied_shapes import FEWEST_ROWS, departures
@@ -47,8 +49,8 @@ class Shaped(NamedTuple):
 
 
 def pair_shapes(batches: Iterable[RankedPairs]) -> Floats:
-    """The fields of `Shaped` for each gapless pair."""
-    return np.vstack([*map(_shape, batches)])
+    """The fields of `Shaped` for each pair."""
+    return without_gaps(partial(by_length, _shape), batches)
 
 
 def _shape(batch: RankedPairs) -> Floats:
@@ -65,18 +67,18 @@ def _shape(batch: RankedPairs) -> Floats:
             for tail in (0, 1)
         ]
         usual = gaussian_tail(np.abs(correlation))
-        results[usable] = np.column_stack([pvalue, shape, np.hstack(tails) / TAIL, usual])
+        results[usable] = np.column_stack([pvalue, shape, np.hstack(tails) / (n * TAIL), usual])
     return results
 
 
 def pair_tests(aim: Aim, batches: Iterable[RankedPairs]) -> Floats:
-    """The fields of `Tested` for each gapless pair."""
-    return np.vstack([_test(aim, batch) for batch in batches])
+    """The fields of `Tested` for each pair."""
+    return without_gaps(partial(_test, aim), batches)
 
 
 def _test(aim: Aim, batch: RankedPairs) -> Floats:
     results = np.full((len(batch.i), len(Tested._fields)), np.nan)
-    results[:, -1] = batch.x.shape[-1]
+    results[:, -1] = batch.lengths
     usable = varies(batch.x)[batch.i] & varies(batch.y)[batch.j]
     if not usable.any():
         return results
@@ -96,29 +98,31 @@ def _test(aim: Aim, batch: RankedPairs) -> Floats:
 def _by_lag(batch: RankedPairs) -> tuple[Floats, Array, Floats]:
     """Spearman's rho; the lag at which it is furthest from 0; and a p-value for that."""
     x, y, i, j = batch
-    n = x.shape[2]
-    reach = min(MAX_LAG, n // 10)
-    left, right = (unit_ranks(plain(side).reshape(-1, n)).reshape(side.shape) for side in (x, y))
-    rho = _products(left, right, i, j, reach)
-    lag, best = np.abs(rho).argmax(axis=1) - reach, np.abs(rho).max(axis=1)
+    n, lags = batch.lengths, np.arange(-MAX_LAG, MAX_LAG + 1)
+    reach = np.minimum(MAX_LAG, n // 10)
+    weights = (np.abs(lags) <= reach[:, None]) / n[:, None]
+    left, right = unit_ranks(x), unit_ranks(y)
+    rho = _products(left, right, i, j, MAX_LAG) * weights
+    best = np.abs(rho).max(axis=1)
+    lag = lags[np.abs(rho).argmax(axis=1)].clip(-reach, reach)
     pvalue = 4 * reach * ndtr(-best * np.sqrt(n))
     if (own := (lag != 0) & (pvalue < 0.05)).any():
         x, y, i, j = batch.only(own)
-        memory = np.abs(persistence(x)[i] * persistence(y)[j]).max(axis=1)
-        squares = _products(left**2, right**2, batch.i[own], batch.j[own], reach)
+        memory = np.abs(joint_persistence(x, y, i, j)).max(axis=1)
+        squares = _products(unit_ranks(x) ** 2, unit_ranks(y) ** 2, i, j, MAX_LAG) * weights[own]
         variance = squares.max(axis=1).clip(1) * (1 + memory) / (1 - memory)
-        pvalue[own] = 4 * reach * ndtr(-best[own] * np.sqrt(n / variance))
-    return rho[:, reach].clip(-1, 1), lag, pvalue
+        pvalue[own] = 4 * reach[own] * ndtr(-best[own] * np.sqrt(n[own] / variance))
+    return rho[:, MAX_LAG].clip(-1, 1), lag, pvalue
 
 
 @kernel
 def _products(x: Floats, y: Floats, i: Array, j: Array, reach: int) -> Floats:
-    """The mean product of ``(series, channels, rows)`` scores, with y up to ``reach`` rows off."""
+    """A channel's mean sum of products of scores, with y up to ``reach`` rows off."""
     (d, n), sums = x.shape[1:], np.zeros((len(i), 2 * reach + 1))
     for k in range(len(i)):
         for c in range(d):
             for lag in range(-reach, reach + 1):
                 early, late = max(-lag, 0), max(lag, 0)
                 left, right = x[i[k], c, early : n - late], y[j[k], c, late : n - early]
-                sums[k, lag + reach] += np.dot(left, right) / (d * n)
+                sums[k, lag + reach] += np.dot(left, right) / d
     return sums

@@ -10,7 +10,7 @@ from scipy.special import ndtri, owens_t
 
 from .._jit import kernel
 from .._types import Array, Floats
-from ..data._ranks import MISSING, mid_ranks
+from ..data._ranks import MISSING
 
 TAIL = 0.1
 HALVES = 48
@@ -24,13 +24,6 @@ def pooled_products(own: Floats, others: Floats | None = None) -> float:
     else:
         total, n = sums @ np.nansum(others, axis=0), counts @ (~np.isnan(others)).sum(axis=0)
     return float(total / n) if n else np.nan
-
-
-def unit_ranks(codes: Array) -> Floats:
-    """Ranks with mean 0 and variance 1, whose mean product is Spearman's correlation."""
-    centred = mid_ranks(codes) - 0.5
-    squares = np.nansum(centred**2, axis=1) / np.maximum((codes != MISSING).sum(axis=1), 1)
-    return centred / np.sqrt(np.maximum(squares, 1e-300))[:, None]
 
 
 def pooled_tails(own: Array, others: Array | None = None) -> Floats:

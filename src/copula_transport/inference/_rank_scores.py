@@ -6,7 +6,8 @@ polynomials). Each has mean 0 and variance 1 on (0, 1). An observation's score i
 mean over its rank interval, which tied values share, as in the checkerboard copula.
 """
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -20,48 +21,67 @@ N_RESPONSES = 4
 N_SCORES = N_WAVES + N_RESPONSES
 WAVES = slice(0, N_WAVES)
 RESPONSES = slice(N_WAVES, N_SCORES)
-_LONGEST_CACHED = 20_000
+_CACHED_VALUES = 2**22
 
 
 def rank_scores(codes: Array, mix: Floats) -> Floats:
     """Scores of ``(..., rows)`` rank codes with no gaps, as ``(..., len(mix), rows)``.
 
     Each row of ``mix`` is a combination of the `N_SCORES` functions. A score that the ties make
-    constant is exactly 0.
+    constant is exactly 0, as are those of any padding at the end.
     """
-    n = codes.shape[-1]
-    integrals = mix @ (_cached_integrals(n) if n <= _LONGEST_CACHED else _integrals(n))
-    scores = _means(plain(codes, np.int32).reshape(-1, n), integrals)
-    return scores.reshape(*codes.shape[:-1], len(mix), n)
+    width = codes.shape[-1]
+    rows = plain(codes, np.int32).reshape(-1, width)
+    scores, lengths = np.empty((len(rows), len(mix), width)), (rows >= 0).sum(axis=1)
+    key, mixed = mix.tobytes(), _cached((len(mix) * width).bit_length())
+    for n in set(lengths.tolist()):
+        _write_means(rows, lengths, mixed(key, n), scores)
+    return scores.reshape(*codes.shape[:-1], len(mix), width)
+
+
+@cache
+def _cached(bits: int) -> Callable[[bytes, int], Floats]:
+    """`_mixed` for results of about ``2 ** bits`` values. With gaps, there are many lengths."""
+    return lru_cache(maxsize=_CACHED_VALUES >> bits)(_mixed)
+
+
+def _mixed(mix: bytes, n: int) -> Floats:
+    return np.frombuffer(mix).reshape(-1, N_SCORES) @ _integrals(n)
 
 
 @kernel
-def _means(codes: Array, integrals: Floats) -> Floats:
-    n = codes.shape[1]
-    scores = np.empty((len(codes), len(integrals), n))
+def _write_means(codes: Array, lengths: Array, integrals: Floats, scores: Floats) -> None:
+    """Score the vectors that are as long as the integrals."""
+    n = integrals.shape[1] - 1
     low, high, scale = np.empty(n, np.uint32), np.empty(n, np.uint32), np.empty(n)
-    for v in range(len(codes)):
-        below = np.zeros(codes[v].max() + 2, np.int64)
+    for v in np.flatnonzero(lengths == n):
+        own, top, total = codes[v], 0, 0
         for t in range(n):
-            below[np.uint32(codes[v, t] + 1)] += 1
-        for code in range(1, len(below)):
-            below[code] += below[code - 1]
+            top = max(top, own[t])
+        below = np.zeros(top + 2, np.int32)
         for t in range(n):
-            low[t], high[t] = below[np.uint32(codes[v, t])], below[np.uint32(codes[v, t] + 1)]
-            scale[t] = n / (high[t] - low[t])
+            below[np.uint32(own[t] + 1)] += 1
+        for code in range(len(below)):
+            total += below[code]
+            below[code] = total
+        for t in range(n):
+            low[t], high[t] = below[np.uint32(own[t])], below[np.uint32(own[t] + 1)]
+        for t in range(n):
+            scale[t] = n / np.int32(high[t] - low[t])
         for r in range(len(integrals)):
-            row, integral, varies = scores[v, r], integrals[r], False
+            row, integral = scores[v, r], integrals[r]
             for t in range(n):
                 row[t] = (integral[high[t]] - integral[low[t]]) * scale[t]
-                varies |= abs(row[t] - row[0]) >= 1e-9
-            if not varies:
-                row[:] = 0.0
-    return scores
+            same = 0
+            while same < n and abs(row[same] - row[0]) < 1e-9:
+                same += 1
+            row[0 if same == n else n :] = 0.0
 
 
+@cache
 def cell_scores(bins: int) -> Floats:
     """Each function's mean over each bin, as ``(N_SCORES, bins)``."""
-    return np.diff(_cached_integrals(bins)) * bins
+    return np.diff(_integrals(bins)) * bins
 
 
 def _integrals(n: int) -> Floats:
@@ -78,6 +98,3 @@ def _integrals(n: int) -> Floats:
     norms = 2 * np.sqrt(2 * np.arange(2, N_RESPONSES + 1)[:, None] + 1)
     integrals[N_WAVES + 1 :] = (legendre[3:] - legendre[1:-2]) / norms
     return integrals
-
-
-_cached_integrals = lru_cache(maxsize=16)(_integrals)

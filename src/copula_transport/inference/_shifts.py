@@ -5,18 +5,20 @@ from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
-from scipy.fft import irfft, rfft
+from scipy.fft import irfft, next_fast_len, rfft
 from scipy.ndimage import maximum_filter1d
 from scipy.special import ndtr
 
-from .._jit import kernel, plain
+from .._jit import kernel
 from .._types import Array, Floats
 from ..inter._ranked_pairs import RankedPairs
-from ._aim import Aim
-from ._shuffles import gram, reordered_sums, scaled, share_reaching
+from ._aim import Aim, Sums, sums_of
+from ._rank_scores import rank_scores
+from ._shuffles import reordered_sums, scaled, share_reaching
 
 _SHIFTS_AT_ONCE = 2**17
 _FEWEST_RESAMPLES = 99
+_NOTABLE = 2.0
 
 
 class Scan(NamedTuple):
@@ -29,105 +31,186 @@ class Scan(NamedTuple):
     pvalue: Floats  # (pairs,)
 
 
-class _Scored(NamedTuple):
-    """One side of one candidate."""
+class _Terms(NamedTuple):
+    """The ``(series, scores, rows)`` of both sides, and the fields of `Sums` that combine them."""
 
-    scores: Floats
-    spectra: Array
-    grams: Floats
+    x: Floats
+    y: Floats
+    products: Array
+    starts: Array
+
+    @classmethod
+    def of(cls, sums: Sums, pairs: RankedPairs) -> "_Terms":
+        x, y = (
+            rank_scores(codes, mix).reshape(len(codes), -1, codes.shape[2])
+            for codes, mix in zip(pairs[:2], sums.mixes, strict=True)
+        )
+        return cls(x, y, sums.products, sums.starts)
 
 
 def scan(aim: Aim, pairs: RankedPairs, max_lag: int = 0, counted: bool = True) -> Scan:
-    """Score pairs that have no gaps.
+    """Score pairs that have no gaps. Without lags, they may be padded.
 
     The p-value is the share of shifts whose window of lags reaches the observed maximum.
     That share is never below ``lags / rows``; where the normal tail is, it takes over.
-    Unless ``counted``, the tail alone is used, which is quicker and errs on the large side.
+    Unless ``counted``, the tail alone is used, and a sum that would not be notable even among
+    shuffles scores 0. That is quicker, and errs on the large side.
     """
-    x, y = (
-        [_Scored(plain(one), rfft(one), gram(one)) for one in aim.candidates(codes, side)]
-        for side, codes in enumerate(pairs[:2])
-    )
-    step = max(1, _SHIFTS_AT_ONCE // (len(x) * pairs.x.shape[-1]))
-    parts = [
-        _scan(x, y, pairs.i[start : start + step], pairs.j[start : start + step], max_lag, counted)
-        for start in range(0, len(pairs.i), step)
-    ]
+    sums, (i, j), n = sums_of(aim, pairs.x.shape[1]), pairs[2:], pairs.lengths
+    terms, lags = _Terms.of(sums, pairs), np.arange(-max_lag, max_lag + 1)
+    shuffled = _over_shuffles(terms, i, j) / n[:, None]
+    wanted = np.ones(shuffled.shape, bool)
+    if not counted:
+        wanted = _unshifted(terms, i, j) ** 2 > _NOTABLE**2 * shuffled
+    # Padded to twice the rows, one quick length of transform serves pairs of every length.
+    size = next_fast_len(2 * pairs.x.shape[2], real=True)
+    left, right = _spectra(terms, 0, i, wanted, size), _spectra(terms, 1, j, wanted, size)
+
+    def some(k: Array) -> list[Array]:
+        pair, each = np.nonzero(wanted[k])
+        cross = _cross_spectra(terms, *left, *right, i[k][pair], j[k][pair], each)
+        shifted = _circular_z(irfft(cross, size), n[k][pair], pairs.x.shape[2])
+        near = np.zeros((len(k), wanted.shape[1], len(lags)))
+        near[pair, each] = shifted[:, lags]
+        near = near[:, sums.which] * sums.signs[:, None]
+        z = near.max(axis=1)
+        best = z.argmax(axis=1)
+        candidate = near[np.arange(len(k)), :, best].argmax(axis=1)
+        chosen = sums.which[candidate]
+        inflation = _crowding(terms, i[k], j[k], n[k], chosen, lags[best], shuffled[k, chosen])
+        observed = z.max(axis=1) / np.sqrt(inflation)
+        tail = len(sums.which) * len(lags) * ndtr(-observed)
+        pvalue = np.maximum(tail, np.finfo(float).tiny)
+        if counted and (own := tail >= len(lags) / n[k]).any():
+            shifted = shifted.reshape(len(k), -1, shifted.shape[1])[own]
+            signed = zip(sums.which, sums.signs, strict=True)
+            top = reduce(np.maximum, (sign * shifted[:, s] for s, sign in signed))
+            windows = maximum_filter1d(top, len(lags), mode="wrap") if max_lag else top
+            pvalue[own] = share_reaching(windows, observed[own], n[k][own])
+        return [z, observed, best, candidate, pvalue]
+
+    count = min(1 + wanted.sum() * size // _SHIFTS_AT_ONCE, len(i))
+    parts = map(some, np.array_split(np.arange(len(i)), count))
     z, statistic, best, candidate, pvalue = map(np.concatenate, zip(*parts, strict=True))
-    return Scan(z, statistic, best, aim.target(candidate, len(x)), pvalue)
+    return Scan(z, statistic, best, aim.target(candidate, len(sums.which)), pvalue)
 
 
 def crowding(aim: Aim, pair: RankedPairs, candidate: int) -> float:
     """How much more one candidate's sum varies, for one pair, than it would over shuffles."""
-    scores = (
-        plain([*aim.candidates(codes, side)][candidate]) for side, codes in enumerate(pair[:2])
-    )
-    x, y = (_Scored(one, np.empty((0, 0, 0), complex), gram(one)) for one in scores)
-    return float(_crowding(x, y, pair.i, pair.j, np.zeros(1, int))[0])
+    sums, n = sums_of(aim, pair.x.shape[1]), pair.lengths
+    terms, chosen = _Terms.of(sums, pair), sums.which[[candidate]]
+    shuffled = _over_shuffles(terms, pair.i, pair.j)[0, chosen] / n
+    return float(_crowding(terms, pair.i, pair.j, n, chosen, 0 * n, shuffled)[0])
 
 
-def _scan(
-    x: list[_Scored], y: list[_Scored], i: Array, j: Array, max_lag: int, count: bool
-) -> list[Array]:
-    n, lags = x[0].scores.shape[-1], np.arange(-max_lag, max_lag + 1)
-    cross = np.array(
-        [_cross_spectra(a.spectra, b.spectra, i, j) for a, b in zip(x, y, strict=True)]
-    )
-    # The unshifted sum and the variance over shifts need no inverse transform.
-    unshifted, variance = _moments(cross, n)
-    sums = np.array([irfft(one, n)[:, lags] for one in cross]) if max_lag else unshifted
-    near = scaled(sums, variance)
-    z = near.max(axis=0)
-    best, observed = z.argmax(axis=1), z.max(axis=1)
-    candidate = near[:, np.arange(len(z)), best].argmax(axis=0)
-    inflation = np.ones(len(z))
-    for c in set(candidate.tolist()):
-        own = candidate == c
-        inflation[own] = _crowding(x[c], y[c], i[own], j[own], lags[best[own]] % n)
-    observed = observed / np.sqrt(inflation)
-    tail = len(near) * len(lags) * ndtr(-observed)
-    pvalue = np.maximum(tail, np.finfo(float).tiny)
-    counted = (tail >= len(lags) / n) & count
-    if counted.any():
-        each = zip(cross, variance, strict=True)
-        top = reduce(np.maximum, (scaled(irfft(c[counted], n), v[counted]) for c, v in each))
-        windows = maximum_filter1d(top, len(lags), mode="wrap") if max_lag else top
-        pvalue[counted] = share_reaching(windows, observed[counted])
-    return [z, observed, best, candidate, pvalue]
-
-
-def _moments(spectra: Array, n: int) -> tuple[Floats, Floats]:
-    """The first value and the mean square of ``irfft(spectra, n)``, by Parseval's identity."""
-    parts, single = spectra.view(float), spectra[..., [0] if n % 2 else [0, -1]].real
-    first = 2 * spectra.real.sum(axis=-1) - single.sum(axis=-1)
-    squares = 2 * np.vecdot(parts, parts) - np.vecdot(single, single)
-    return first[..., None] / n, squares[..., None] / n**2
+def _spectra(
+    terms: _Terms, side: int, series: Array, wanted: Array, size: int
+) -> tuple[Array, Array]:
+    """Those of one side's scores that the wanted sums need, and the place of each among them."""
+    padded, places = _needed(terms, side, series, wanted, size)
+    return rfft(padded), places
 
 
 @kernel
-def _crowding(x: _Scored, y: _Scored, i: Array, j: Array, shifts: Array) -> Floats:
+def _needed(
+    terms: _Terms, side: int, series: Array, wanted: Array, size: int
+) -> tuple[Floats, Array]:
+    scores, count = terms.y if side else terms.x, 0
+    places = np.full(scores.shape[:2], -1)
+    for k, s in np.argwhere(wanted):
+        for a in terms.products[terms.starts[s] : terms.starts[s + 1], side]:
+            if places[series[k], a] < 0:
+                places[series[k], a], count = count, count + 1
+    padded = np.zeros((count, size))
+    for v, a in np.argwhere(places >= 0):
+        own, out = scores[v, a], padded[places[v, a]]
+        for t in range(len(own)):
+            out[t] = own[t]
+    return padded, places
+
+
+@kernel
+def _unshifted(terms: _Terms, i: Array, j: Array) -> Floats:
+    x, y, products, starts = terms
+    sums = np.zeros((len(i), len(starts) - 1))
+    for k, s in np.ndindex(sums.shape):
+        for a, b in products[starts[s] : starts[s + 1]]:
+            sums[k, s] += np.dot(x[i[k], a], y[j[k], b])
+    return sums
+
+
+@kernel
+def _over_shuffles(terms: _Terms, i: Array, j: Array) -> Floats:
+    """Each sum's variance over shuffles, times the rows."""
+    x, y, products, starts = terms
+    x_grams = np.full((len(x), x.shape[1], x.shape[1]), np.nan)
+    y_grams = np.full((len(y), y.shape[1], y.shape[1]), np.nan)
+    variances = np.zeros((len(i), len(starts) - 1))
+    for k, s in np.ndindex(variances.shape):
+        u, v = i[k], j[k]
+        for p in range(starts[s], starts[s + 1]):
+            for q in range(starts[s], p + 1):
+                a, b, c, d = products[p, 0], products[q, 0], products[p, 1], products[q, 1]
+                if np.isnan(x_grams[u, a, b]):
+                    x_grams[u, a, b] = np.dot(x[u, a], x[u, b])
+                if np.isnan(y_grams[v, c, d]):
+                    y_grams[v, c, d] = np.dot(y[v, c], y[v, d])
+                variances[k, s] += (1 + (q < p)) * x_grams[u, a, b] * y_grams[v, c, d]
+    return variances
+
+
+@kernel
+def _cross_spectra(
+    terms: _Terms, x: Array, x_at: Array, y: Array, y_at: Array, i: Array, j: Array, sums: Array
+) -> Array:
+    """The spectrum of each listed sum as a function of the shift of y."""
+    cross = np.zeros((len(i), x.shape[1]), x.dtype)
+    for k, s in enumerate(sums):
+        for a, b in terms.products[terms.starts[s] : terms.starts[s + 1]]:
+            left, right, out = x[x_at[i[k], a]], y[y_at[j[k], b]], cross[k]
+            for f in range(len(out)):
+                out[f] += left[f].conjugate() * right[f]
+    return cross
+
+
+@kernel
+def _circular_z(linear: Floats, lengths: Array, width: int) -> Floats:
+    """Wrap sums at every shift round to each pair's length, and scale them; NaN pads them."""
+    z = np.empty((len(linear), width))
+    for k, n in enumerate(lengths):
+        ahead, behind, out = linear[k], linear[k, -n:], z[k, :n]
+        for h in range(n):
+            out[h] = ahead[h] + behind[h]
+        variance = np.dot(out, out) / n
+        scale = variance**-0.5 if variance > 1e-18 else 0.0
+        for h in range(n):
+            out[h] *= scale
+        z[k, n:] = np.nan
+    return z
+
+
+@kernel
+def _crowding(
+    terms: _Terms, i: Array, j: Array, lengths: Array, sums: Array, lags: Array, shuffled: Floats
+) -> Floats:
     """The observed terms' sum of squares, relative to its mean over shuffles; at least 1.
 
     A sum made by a few rows (rare events, bursts of volatility) is large more often than shifts or
     shuffles show, in either direction. Normalising it by its own terms restores its size.
     """
-    n = x.scores.shape[2]
-    crowding, terms = np.empty(len(i)), np.empty(n)
-    for k in range(len(i)):
-        left, right, shift = x.scores[i[k]], y.scores[j[k]], shifts[k]
-        terms[:] = 0.0
-        expected = observed = 0.0
-        for r in range(len(left)):
+    x, y, products, starts = terms
+    crowding, ones = np.empty(len(i)), np.ones(x.shape[2])
+    for k, n in enumerate(lengths):
+        by_row, shift = np.zeros(x.shape[2]), lags[k] % n
+        for a, b in products[starts[sums[k]] : starts[sums[k] + 1]]:
+            left, right = x[i[k], a], y[j[k], b]
             for t in range(n - shift):
-                terms[t] += left[r, t] * right[r, np.uint64(t + shift)]
+                by_row[t] += left[t] * right[np.uint64(t + shift)]
             for t in range(n - shift, n):
-                terms[t] += left[r, t] * right[r, t + shift - n]
-            for s in range(len(left)):
-                expected += x.grams[i[k], r, s] * y.grams[j[k], r, s] / n
-        for t in range(n):
-            observed += terms[t] ** 2
+                by_row[t] += left[t] * right[t + shift - n]
         # A correlation r raises the squares by 1 + 2 r ** 2 of itself, which is no fault.
-        crowding[k] = max(observed / max(expected + 2 * terms.sum() ** 2 / n, 1e-18), 1.0)
+        expected = shuffled[k] + 2 * np.dot(by_row, ones) ** 2 / n
+        crowding[k] = max(np.dot(by_row, by_row) / max(expected, 1e-18), 1.0)
     return crowding
 
 
@@ -160,21 +243,6 @@ class Shifts:
             swapped = reordered_sums(left[:, None], right[:, None], iter([self.orders]))
             sums = np.concatenate([sums, swapped])
         return scaled(sums, variance)
-
-
-@kernel
-def _cross_spectra(left: Array, right: Array, i: Array, j: Array) -> Array:
-    """From the spectra of two stacks of scores, that of each pair's sums at every shift.
-
-    At shift h, that is the sum over r and t of ``left[i, r, t] * right[j, r, (t + h) % n]``.
-    """
-    cross = np.zeros((len(i), left.shape[2]), left.dtype)
-    for k in range(len(i)):
-        for r in range(left.shape[1]):
-            a, b, out = left[i[k], r], right[j[k], r], cross[k]
-            for f in range(len(out)):
-                out[f] += a[f].conjugate() * b[f]
-    return cross
 
 
 def _swap_pieces(n: int, generator: np.random.Generator) -> Array:

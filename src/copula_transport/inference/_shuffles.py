@@ -46,10 +46,14 @@ def gram(scores: Floats) -> Floats:
     return scores @ scores.swapaxes(-1, -2)
 
 
-def share_reaching(null: Floats, observed: Floats | float) -> Floats:
-    """The share of ``null``, along its last axis, that reaches ``observed`` or ties with it."""
+def share_reaching(null: Floats, observed: Floats | float, lengths: Array | None = None) -> Floats:
+    """The share of ``null``, along its last axis, that reaches ``observed`` or ties with it.
+
+    Past any ``lengths`` it is padded with NaN.
+    """
     bar = np.expand_dims(observed - 1e-9 * (1 + np.abs(observed)), -1)
-    return np.count_nonzero(null >= bar, axis=-1) / np.float64(null.shape[-1])
+    reaching = np.count_nonzero(null >= bar, axis=-1)
+    return reaching / (np.float64(null.shape[-1]) if lengths is None else lengths)
 
 
 def reordered_sums(left: Floats, right: Floats, orders: Iterator[Array]) -> Floats:

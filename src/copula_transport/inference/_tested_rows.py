@@ -10,6 +10,7 @@ from .._types import Array
 from ..data._collection import MIN_ROWS
 from ..data._convert import from_series, in_one_order
 from ..data._panel import Panel
+from ..data._ranks import MISSING
 from ..inter._faults import pair_fault
 from ..inter._ranked_pairs import RankedPairs, one_pair
 from ..prepare._prepare import prepare
@@ -60,7 +61,8 @@ def unmatched_rows(
 
 
 def varies(codes: Array) -> Array:
-    """Whether ``(..., channels, rows)`` codes are long enough, with no constant channel."""
+    """Whether gapless ``(..., channels, rows)`` codes are long enough, with no constant channel."""
     if codes.shape[-1] < MIN_ROWS:
         return np.zeros(codes.shape[:-2], bool)
-    return np.ptp(codes, axis=-1).all(axis=-1)
+    moves = ((codes != codes[..., :1]) & (codes != MISSING)).any(axis=-1)
+    return np.all(moves & (codes[..., MIN_ROWS - 1] != MISSING), axis=-1)

@@ -36,15 +36,17 @@ class Comparison:
 
     def scores(self) -> Scores:
         """Those of each row with each column."""
-        names = self.series.panel.names
-        with naming_pair(names, names[self.n_first :]):
-            table = self._fill(partial(pair_scores, self.engine), *self.sides, "TDC")
-        return Scores.unstacked(table)
+        return Scores.unstacked(self.table(partial(pair_scores, self.engine), "TDC"))
 
     def null_levels(self) -> Floats:
         """The mean value of each pair under independence."""
-        # Small tiles, since under heavy ties many pairs need a simulation of their own.
-        return self._fill(partial(pair_null_levels, self.engine), *self.sides, "Null levels", 32)
+        return self.table(partial(pair_null_levels, self.engine), "Null levels")
+
+    def table(self, function: OfPairs, label: str, extra_seconds: float = 0) -> Floats:
+        """A function of each row with each column, which takes so much longer than their TDC."""
+        names = self.series.panel.names
+        with naming_pair(names, names[self.n_first :]):
+            return self._fill(function, *self.sides, label, extra_seconds)
 
     def distances(self, scores: Scores, signed: bool) -> Floats:
         """``sqrt((1 - s) / 2)``, where s is the mean of both directions."""
@@ -83,26 +85,31 @@ class Comparison:
         return reasons
 
     def _fill(
-        self, function: OfPairs, rows: Aligned, columns: Aligned | None, label: str, effort: int = 1
+        self,
+        function: OfPairs,
+        rows: Aligned,
+        columns: Aligned | None,
+        label: str,
+        extra_seconds: float = 0,
     ) -> Floats:
         table = pair_matrix(
             function,
             rows,
             columns,
-            seconds=effort * self.engine.seconds(*rows.codes.shape[1:]),
+            seconds=extra_seconds + self.engine.seconds(*rows.codes.shape[1:]),
             mirror=self.engine.scorer.symmetric,
             n_jobs=self.n_jobs,
             label=label,
         )
         return self.with_links(table, function)
 
-    def with_links(self, table: Floats, function: OfPairs, gapless: bool = False) -> Floats:
+    def with_links(self, table: Floats, function: OfPairs, mirror: bool = False) -> Floats:
         """Put into a table of all pairs the results of those that have residuals of their own."""
         if (links := self.series.links) is not None and len(links.first):
             own, x = self._linked, np.arange(len(links.first))
-            found = map_pairs(function, own, own, x, x + len(x), gapless=gapless)
+            found = map_pairs(function, own, own, x, x + len(x))
             table[links.first, links.second] = found
-            if not (gapless or self.engine.scorer.symmetric):
+            if not (mirror or self.engine.scorer.symmetric):
                 found = map_pairs(function, own, own, x + len(x), x)
             table[links.second, links.first] = found
         return table

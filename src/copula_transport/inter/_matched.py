@@ -8,7 +8,7 @@ import numpy as np
 
 from .._types import Array, Floats
 from ..copulas._counting import Counted, block_copulas
-from ..copulas._memory import persistence
+from ..copulas._memory import joint_persistence
 from ..copulas._ties import longest_tie, sides
 from ..data._collection import MIN_ROWS
 from ..prepare._recipe import Prepared
@@ -34,17 +34,26 @@ class Matched:
 
     def measure(self, batches: Iterable[RankedPairs]) -> Scores:
         """The ``(pairs, channels)`` scores of all batches, in order."""
-        counted, usable = self._observe(batches)
+        return self._scores(*self._observe(batches))
+
+    def null_levels(self, batches: Iterable[RankedPairs]) -> Floats:
+        """The mean value of each part under independence."""
+        batches = list(batches)
+        return self._levels(batches, *self._observe(batches))
+
+    def measure_with_levels(self, batches: list[RankedPairs]) -> tuple[Scores, Floats]:
+        """Both of those, from one count of the copulas."""
+        observed = self._observe(batches)
+        return self._scores(*observed), self._levels(batches, *observed)
+
+    def _scores(self, counted: Counted, usable: Array) -> Scores:
         found = self.scorer.score(counted.masses[usable], *sides(counted.ties[usable]))
         return Scores(*(_scatter(values, usable) for values in found))._replace(
             n_rows=counted.n_rows
         )
 
-    def null_levels(self, batches: Iterable[RankedPairs]) -> Floats:
-        """The mean value of each part under independence."""
-        batches = list(batches)
-        counted, usable = self._observe(batches)
-        memory = np.vstack([persistence(x)[i] * persistence(y)[j] for x, y, i, j in batches])
+    def _levels(self, batches: list[RankedPairs], counted: Counted, usable: Array) -> Floats:
+        memory = np.vstack([joint_persistence(*batch) for batch in batches])
         ties = sides(counted.ties[usable])
         return _scatter(null_levels(self.scorer, *ties, memory[usable]), usable)
 

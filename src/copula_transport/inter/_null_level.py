@@ -1,8 +1,9 @@
 """The mean TDC of independent series, and the calibration that removes it.
 
 The level depends only on the settings, the rows, the ties and the memory. It is simulated from a
-fixed seed. These are first rounded to a resolution that the level barely notices, so
-that the pairs of a large collection share a few simulations.
+fixed seed for a *stand-in*, which has these rounded, so that the pairs of a large collection share
+a few simulations. Its odds are sampling noise over the distance to the targets. Both can be
+computed for any rows and ties, which carries the level over from the stand-in to the pair.
 """
 
 from collections.abc import Callable
@@ -11,10 +12,11 @@ from functools import lru_cache
 import numpy as np
 
 from .._types import Array, Floats
-from ..copulas._counting import block_copulas
+from ..copulas._counting import block_copulas, paired_copulas
 from ..copulas._memory import autoregressive
-from ..copulas._ties import sides
+from ..copulas._ties import longest_tie, sides
 from ..data._ranks import rank_codes
+from ._noise import flow_noise
 from ._scorer import TOLERANCE, Scorer
 
 _STANDARD_ERROR = 0.0015
@@ -23,6 +25,9 @@ _BATCH = 64
 _MEMORY_STEP = 0.1
 _EXACT_ROWS = 100
 _VALUES_AT_ONCE = 2**20
+# The noise is taken for normal if both series are expected to be off their commonest values
+# together on so many rows. For the two diagonals, the stand-in then needs no ties.
+_NORMAL_ROWS = 10
 
 # The number of rows, and the start and end of each run of ties.
 Pattern = tuple[int, tuple[tuple[int, int], ...]]
@@ -48,27 +53,51 @@ def null_levels(scorer: Scorer, x_ties: Array, y_ties: Array, memory: Floats) ->
 
     ``memory`` is the product of the two series' `persistence`. Without any, rows are shuffled.
     """
+    if not len(memory):
+        return np.empty(0)
+    ties, n = np.stack([x_ties, y_ties], axis=1), x_ties[:, 1, -1]
+    runs = _long_runs(ties)
+    # With a forget set or a blurred plan, the cost from independence is not just noise.
+    carried = scorer.from_independence and scorer.method == "exact"
+    tied = runs[..., :-1].any(axis=(1, 2, 3)) & carried
+    if carried and all(target.sign for target in scorer.targets):
+        runs[(n[:, None] - longest_tie(ties)).prod(axis=1) >= _NORMAL_ROWS * n, ..., :-1] = 0
     # In steps of a tenth in the standard deviation of a correlation.
-    steps = np.round(np.arctanh(memory.clip(0, 0.999)) / _MEMORY_STEP).tolist()
-    levels, simulated_rows = np.empty((2, len(x_ties)))
-    symmetric = scorer.symmetric
-    for pair, both in enumerate(zip(_long_runs(x_ties), _long_runs(y_ties), strict=True)):
-        x, y = (_coarsen(side.tobytes()) for side in both)
-        levels[pair] = _simulate(scorer, *((y, x) if symmetric and y < x else (x, y)), steps[pair])
-        simulated_rows[pair] = x[0]
-    if not scorer.from_independence:
-        return levels
-    # The cost from independence is then sampling noise, which falls as the root of the rows.
-    noise = levels * np.sqrt(simulated_rows / x_ties[:, 1, -1])
+    steps = np.round(np.arctanh(memory.clip(0, 0.999)) / _MEMORY_STEP).astype(int)
+    keys = np.column_stack([runs.reshape(len(n), -1), steps])
+    _, firsts, which = np.unique(
+        keys.view(f"V{keys[0].nbytes}").ravel(), return_index=True, return_inverse=True
+    )
+    found, symmetric = [], scorer.symmetric
+    for pair in firsts:
+        x, y = (_coarsen(side.tobytes()) for side in runs[pair])
+        x, y = (y, x) if symmetric and y < x else (x, y)
+        usual = _stand_in_odds(scorer, x, y) if tied.any() else np.nan
+        found.append((_simulate(scorer, x, y, int(steps[pair])), x[0], usual))
+    levels, rows, usual_odds = np.array(found)[which].T
+    noise = levels * np.sqrt(rows / n) if scorer.from_independence else levels.copy()
+    if tied.any():
+        noise[tied] *= _odds(scorer, x_ties[tied], y_ties[tied]) / usual_odds[tied]
     return noise / (noise + 1 - levels)
+
+
+def _odds(scorer: Scorer, x_ties: Array, y_ties: Array) -> Floats:
+    """What the odds of the level are proportional to, at a given number of rows."""
+    return flow_noise(x_ties, y_ties) / np.maximum(scorer.reach(x_ties, y_ties), TOLERANCE)
+
+
+@lru_cache(maxsize=2**16)
+def _stand_in_odds(scorer: Scorer, x: Pattern, y: Pattern) -> float:
+    ties = paired_copulas(_codes(x)[None], _codes(y)[None], scorer.bins).ties
+    return float(_odds(scorer, *sides(ties))[0])
 
 
 def _long_runs(ties: Array) -> Array:
     """The ties, with 0 for runs of less than half a bin, which blur too little to matter."""
-    n, bins = ties[:, 1:, -1], ties.shape[2] - 1
-    kept = ties[:, 1] - ties[:, 0] > np.maximum(1, n / (2 * bins))
-    kept[:, -1] = True
-    return ties * kept[:, None]
+    n, bins = ties[..., 1, -1:], ties.shape[-1] - 1
+    kept = ties[..., 1, :] - ties[..., 0, :] > np.maximum(1, n / (2 * bins))
+    kept[..., -1] = True
+    return ties * kept[..., None, :]
 
 
 @lru_cache(maxsize=2**14)

@@ -1,6 +1,5 @@
 """The copulas of all pairs of variables, each pair on its own shared rows."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from math import isqrt
@@ -12,7 +11,7 @@ from ..copulas._counting import block_copulas
 from ..data._collection import MIN_ROWS
 from ..transport._embedding import embed
 from ._pair_tiles import pair_matrix
-from ._ranked_pairs import Aligned, RankedPairs
+from ._ranked_pairs import Aligned, RankedPairs, by_length, without_gaps
 from ._shapes import transposed
 
 
@@ -47,10 +46,9 @@ def all_pairs(variables: Aligned, bins: int, n_jobs: int | None) -> EmbeddedPair
     """Embed every pair's copula, in an order and orientation that the copulas alone decide."""
     seconds = 1e-5 + 3e-9 * variables.codes.shape[2] + 1e-8 * bins**2
     table = pair_matrix(
-        partial(_all_described, bins),
+        partial(without_gaps, partial(by_length, partial(_described, bins))),
         variables,
         seconds=seconds,
-        gapless=True,
         n_jobs=n_jobs,
         label="Pairs",
     )
@@ -63,11 +61,7 @@ def all_pairs(variables: Aligned, bins: int, n_jobs: int | None) -> EmbeddedPair
     return pairs.take(np.lexsort(pairs.vectors.T[2::-1]))
 
 
-def _all_described(bins: int, batches: Iterable[RankedPairs]) -> Array:
-    return np.vstack([_described(batch, bins) for batch in batches])
-
-
-def _described(batch: RankedPairs, bins: int) -> Array:
+def _described(bins: int, batch: RankedPairs) -> Array:
     """For each pair, its embedded copula followed by the last four fields of `EmbeddedPairs`."""
     x, y, rows = batch.x[:, 0], batch.y[:, 0], batch.x.shape[2]
     pairs = np.c_[batch.i, batch.j]

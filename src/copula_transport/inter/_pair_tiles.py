@@ -18,18 +18,16 @@ def pair_matrix(
     *,
     seconds: float,
     mirror: bool = True,
-    gapless: bool = False,
     n_jobs: int | None,
     label: str,
 ) -> Array:
     """`map_pairs` as a matrix, for a function that takes about so many ``seconds`` a pair."""
-    # Without gaps, a pair with dates of its own is joined twice.
-    seconds += (1 + gapless) * joining_seconds(rows, columns or rows)
+    seconds += joining_seconds(rows, columns or rows)
     return fill_matrix(
         _tile,
         rows,
         columns,
-        args=(function, gapless),
+        args=(function,),
         seconds_per_pair=seconds,
         mirror=mirror,
         n_jobs=n_jobs,
@@ -38,15 +36,11 @@ def pair_matrix(
 
 
 def _tile(
-    rows: Sequence[Array],
-    columns: Sequence[Array],
-    upper_only: bool,
-    function: OfPairs,
-    gapless: bool,
+    rows: Sequence[Array], columns: Sequence[Array], upper_only: bool, function: OfPairs
 ) -> Array:
     wanted = np.ones((len(rows[0]), len(columns[0])), bool)
     i, j = np.nonzero(np.triu(wanted) if upper_only else wanted)
-    found = map_pairs(function, Aligned(*rows), Aligned(*columns), i, j, gapless=gapless)
+    found = map_pairs(function, Aligned(*rows), Aligned(*columns), i, j)
     tile = np.zeros(wanted.shape + found.shape[1:], found.dtype)
     tile[i, j] = found
     return tile

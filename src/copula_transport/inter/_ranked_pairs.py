@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import kernel
+from .._jit import plain
 from .._types import Array, Floats
 from ..data._ranks import MISSING, kept_rows, rank_codes
 from ..prepare._changes import changes, rows_lost
 from ..prepare._holidays import beyond_chance, standstills
 from ..prepare._recipe import Prepared
+from ._spans import merge, spanning, spanning_changes
 
-SECONDS_PER_JOINED_VALUE = 5e-8
+SECONDS_PER_JOINED_VALUE = 3e-8
 # So many pairs with the same two calendars are worth joining as a block, each series once.
 _LEAST_BLOCK = 24
 _VALUES_AT_ONCE = 2**16
@@ -36,6 +37,11 @@ class RankedPairs(NamedTuple):
         """Each of ``x`` with the same one of ``y``."""
         return cls(x, y, np.arange(len(x)), np.arange(len(x)))
 
+    @property
+    def lengths(self) -> Array:
+        """The rows of each pair, if it is gapless."""
+        return (self.x[:, 0] != MISSING).sum(axis=1)[self.i]
+
     def only(self, wanted: Array) -> "RankedPairs":
         """Some of the pairs, without the series that they do not need."""
         if wanted.all():
@@ -52,6 +58,7 @@ class Aligned(NamedTuple):
     calendar: Array  # (series,): equal for series with the same dates
     kinds: Array  # (series, channels): the changes that were taken
     levels: Floats  # (series, channels, dates), with no dates if no changes are taken
+    ordered: Floats  # (series, channels, dates): the changes, sorted; likewise
     still: Array  # (series, dates): where no channel moved; likewise
     stillness: Floats  # (series, 2): the log chance of that, and the holidays already dropped
 
@@ -76,40 +83,61 @@ def align_table(levels: Floats, kinds: Array) -> Aligned:
     """`align` for ``(series, channels, dates)`` levels."""
     present = np.asarray(~np.isnan(levels).all(axis=1))
     codes = np.full(levels.shape, MISSING, np.int32)
-    calendar = _numbered(present)
+    calendar, held = _numbered(present), levels if kinds.any() else levels[..., :0].copy()
+    ordered = np.full(held.shape, np.nan)
     for members in _groups(calendar):
         dates = np.flatnonzero(present[members[0]])
         for some in chunks(members, levels[0].size):
             moves = changes(levels[some].take(dates, axis=2), kinds[some])
             codes[some[:, None], :, dates] = rank_codes(moves).swapaxes(1, 2)
-    levels = levels if kinds.any() else levels[..., :0].copy()
-    return Aligned(
-        codes, present, calendar, kinds, levels, present[:, :0], np.empty((len(kinds), 0))
-    )
+            if ordered.size:
+                ordered[some, :, : len(dates)] = np.sort(moves)
+    stillness = np.empty((len(kinds), 0))
+    return Aligned(codes, present, calendar, kinds, held, ordered, present[:, :0], stillness)
 
 
 def map_pairs(
-    function: Callable[[Iterable[RankedPairs]], Array],
-    x: Aligned,
-    y: Aligned,
-    i: Array,
-    j: Array,
-    *,
-    gapless: bool = False,
+    function: Callable[[Iterable[RankedPairs]], Array], x: Aligned, y: Aligned, i: Array, j: Array
 ) -> Array:
     """The rows that ``function`` gives for batches of the pairs ``x[i]``, ``y[j]``, in that order.
 
-    If ``gapless``, each pair keeps only the rows that have every channel.
+    The shorter pairs of a batch are padded at the end with missing rows.
     """
     places: list[Array] = []
 
     def batches() -> Iterator[RankedPairs]:
-        for pairs, batch in _joined(x, y, i, j, padded=True):
-            for some, part in _gapless_parts(batch) if gapless else [(slice(None), batch)]:
-                places.append(pairs[some])
-                yield part
+        for pairs, batch in _joined(x, y, i, j):
+            places.append(pairs)
+            yield batch
 
     return function(batches())[np.argsort(np.concatenate(places))]
+
+
+def without_gaps(function: Callable[[RankedPairs], Array], batches: Iterable[RankedPairs]) -> Array:
+    """The rows that ``function`` gives once each pair keeps only its rows with every channel."""
+
+    def each(parts: Iterable[RankedPairs]) -> Array:
+        return np.concatenate([*map(function, parts)])
+
+    def closed_up(batch: RankedPairs) -> Array:
+        x, y, i, j = batch
+        left, right = _complete(x), _complete(y)
+        # With one channel, the join has as a rule dropped every gap, and left only padding.
+        padded = x.shape[1] == 1 and (left[:, :-1] >= left[:, 1:]).all()
+        if padded and np.array_equal(left[i], right[j]):
+            return function(batch)
+        return map_pairs(each, _as_aligned(x, left), _as_aligned(y, right), i, j)
+
+    return np.concatenate([*map(closed_up, batches)])
+
+
+def by_length(function: Callable[[RankedPairs], Array], batch: RankedPairs) -> Array:
+    """The rows that a function which allows no padding gives for a gapless batch."""
+    lengths, found = batch.lengths, []
+    for n in np.unique(lengths):
+        x, y, i, j = batch.only(lengths == n)
+        found.append(function(RankedPairs(plain(x[..., :n]), plain(y[..., :n]), i, j)))
+    return np.concatenate(found)[np.argsort(np.argsort(lengths, kind="stable"))]
 
 
 def one_pair(series: Prepared, *, gapless: bool = False) -> RankedPairs:
@@ -130,13 +158,8 @@ def joining_seconds(*blocks: Aligned) -> float:
     return apart * SECONDS_PER_JOINED_VALUE * blocks[0].codes[0].size
 
 
-def _joined(
-    x: Aligned, y: Aligned, i: Array, j: Array, *, padded: bool
-) -> Iterator[tuple[Array, RankedPairs]]:
-    """Join ``x[i]`` with ``y[j]`` in batches; yield each after the places of its pairs in ``i``.
-
-    Unless ``padded`` with missing rows, the pairs of a batch have equally many dates.
-    """
+def _joined(x: Aligned, y: Aligned, i: Array, j: Array) -> Iterator[tuple[Array, RankedPairs]]:
+    """Join ``x[i]`` with ``y[j]`` in batches; yield each after the places of its pairs in ``i``."""
     lost = np.maximum(rows_lost(x.kinds)[i], rows_lost(y.kinds)[j])
     keys = (x.calendar[i] * (y.calendar.max() + 1) + y.calendar[j]) * (lost.max() + 1) + lost
     _, keys, counts = np.unique(keys, return_inverse=True, return_counts=True)
@@ -150,13 +173,11 @@ def _joined(
     for rest in _groups(lost, np.flatnonzero(~in_block)):
         for pairs in chunks(rest, x.present.shape[1]):
             n_dates[pairs] = _shared(x, y, i[pairs], j[pairs], own[pairs]).sum(axis=1)
-        # Padded batches go by length too, so that `_gapless_parts` has few lengths to part them by.
-        by_length = _groups(n_dates, rest)
-        for alike in [np.concatenate(by_length)] if padded else by_length:
-            for pairs in chunks(alike, x.codes[0].size):
-                rows = _shared(x, y, i[pairs], j[pairs], own[pairs]), lost[pairs[0]]
-                codes = _codes_on(x, i[pairs], *rows), _codes_on(y, j[pairs], *rows)
-                yield pairs, RankedPairs.matched(*codes)
+        # Pairs of like lengths need little padding.
+        for pairs in chunks(rest[np.argsort(n_dates[rest], kind="stable")], x.codes[0].size):
+            rows = _shared(x, y, i[pairs], j[pairs], own[pairs]), lost[pairs[0]]
+            codes = _codes_on(x, i[pairs], *rows), _codes_on(y, j[pairs], *rows)
+            yield pairs, RankedPairs.matched(*codes)
 
 
 def _own_holidays(x: Aligned, y: Aligned, i: Array, j: Array) -> Array:
@@ -180,12 +201,9 @@ def _shared(x: Aligned, y: Aligned, i: Array, j: Array, own_holidays: Array) -> 
     return shared
 
 
-def _gapless_parts(batch: RankedPairs) -> Iterator[tuple[Array, RankedPairs]]:
-    sides = []
-    for codes in batch[:2]:
-        present, kinds = _complete(codes), np.zeros(codes.shape[:2], np.int8)
-        sides.append(Aligned(codes, present, _numbered(present), kinds, *[present[:, :0]] * 3))
-    return _joined(sides[0], sides[1], batch.i, batch.j, padded=False)
+def _as_aligned(codes: Array, present: Array) -> Aligned:
+    kinds = np.zeros(codes.shape[:2], np.int8)
+    return Aligned(codes, present, _numbered(present), kinds, *[present[:, :0]] * 4)
 
 
 def _complete(codes: Array) -> Array:
@@ -218,24 +236,9 @@ def _codes_on(block: Aligned, members: Array, shared: Array, lost: int) -> Array
     """
     shared = np.broadcast_to(shared, (len(members), shared.shape[1]))
     codes = kept_rows(block.codes[members], shared)
-    # A series' own changes still hold unless the other one skips a date in between.
-    holed = block.kinds[members].any(axis=1)
-    if holed.any() and (holed := holed & _has_holes(block.present[members], shared.copy())).any():
-        levels = kept_rows(block.levels[members[holed]], shared[holed], np.nan)
-        anew = rank_codes(changes(levels, block.kinds[members[holed]]))
-        codes[holed, :, : anew.shape[2]] = anew
+    if block.kinds[members].any():
+        rows, dates = spanning(block.present[members], plain(shared), lost)
+        if rows.size:
+            moves = spanning_changes(block.levels, block.kinds, members, dates)
+            merge(codes, rows, moves, block.ordered, members)
     return np.ascontiguousarray(codes[..., lost:])
-
-
-@kernel
-def _has_holes(own: Array, shared: Array) -> Array:
-    """Whether a series has dates of its own between shared ones."""
-    holed = np.zeros(len(own), np.bool_)
-    for s in range(len(own)):
-        first, last = 0, own.shape[1] - 1
-        while first <= last and not shared[s, first]:
-            first += 1
-        while first <= last and not shared[s, last]:
-            last -= 1
-        holed[s] = (own[s, first : max(first, last)] != shared[s, first : max(first, last)]).any()
-    return holed

@@ -127,6 +127,10 @@ class Scorer:
                 low[k, unsettled] = high[k, unsettled] = extra[k, unsettled] + costs
         return low
 
+    def reach(self, x_ties: Array, y_ties: Array) -> Floats:
+        """The target cost of independence itself, under each pair of ties."""
+        return np.maximum(*self._heights(x_ties, y_ties)).min(axis=0)
+
     def _handicaps(self, x_ties: Array, y_ties: Array) -> Floats:
         """What each target's cost gains because ties have moved it close to independence.
 
@@ -136,28 +140,33 @@ class Scorer:
         """
         handicaps = np.zeros((len(self.targets), len(x_ties)))
         tied = np.maximum(longest_tie(x_ties), longest_tie(y_ties)) > 1
-        if not tied.any():
-            return handicaps
-        ties = np.stack([x_ties[tied], y_ties[tied]], axis=1)
-        x, y = (ties[:1] if (ties == ties[0]).all() else ties).swapaxes(0, 1).copy()
+        if tied.any():
+            heights, due = self._heights(x_ties[tied], y_ties[tied])
+            handicaps[:, tied] = np.maximum(due - heights, 0)
+        return handicaps
+
+    def _heights(self, x: Array, y: Array) -> tuple[Floats, Floats]:
+        """Each target's distance from independence under these ties, and the distance it is due."""
+        shape = (len(self.targets), len(x))
+        if (x == x[0]).all() and (y == y[0]).all():
+            x, y = x[:1], y[:1]
         flat = np.full((len(x), self.bins, self.bins), self.bins**-2.0)
 
         def height(target: Target) -> Floats:
             return self._costs(flat, (target,), (x, y), np.zeros((1, len(x))))[0]
 
-        def full_height(target: Target) -> Floats:
-            return paired_emd(flat[:1], target.mass[None], **self.solver)
+        def full_height(target: Target) -> float:
+            return float(paired_emd(flat[:1], target.mass[None], **self.solver)[0])
 
         diagonals = resolve_targets(DEFAULT_TARGETS, self.bins)
-        heights = {diagonal.sign: height(diagonal) for diagonal in diagonals}
-        highest = np.maximum(heights[1], heights[-1])
-        for k, target in enumerate(self.targets):
-            if target.sign:
-                handicaps[k, tied] = highest - heights[target.sign]
-            else:
-                due = highest * full_height(target) / full_height(diagonals[0])
-                handicaps[k, tied] = np.maximum(KEPT_SHARE * due - height(target), 0)
-        return handicaps
+        known = {diagonal.sign: height(diagonal) for diagonal in diagonals}
+        heights = [known[one.sign] if one.sign else height(one) for one in self.targets]
+        shares = [
+            1 if one.sign else KEPT_SHARE * full_height(one) / full_height(diagonals[0])
+            for one in self.targets
+        ]
+        due = np.outer(shares, np.maximum(known[1], known[-1]))
+        return np.broadcast_to(heights, shape), np.broadcast_to(due, shape)
 
 
 def make_scorer(
