@@ -202,7 +202,7 @@ def test_print_holds_whole_tables_and_keeps_headings_with_their_figures(pages, v
     for command, heading, within in [
         ("pairs", "Comparedwithcorrelation", "rankcorrelation(Spearman)"),
         ("cluster", "Whoisnearwhom", "<!--<script>"),
-        ("cluster", "Howmanyclusters", "Eigengap"),
+        ("cluster", "Howmanyclusters", "Qualityofthedivision"),
         ("cluster", "Whatsetseachclusterapart", "twomembers"),
     ]:
         assert within in next(sheet for sheet in printed[command] if heading in sheet)

@@ -183,7 +183,7 @@ def test_a_vast_column_is_cut_to_fit():
 def test_a_trace_keeps_spikes_and_breaks_at_gaps():
     values = np.sin(np.arange(10_000.0))
     values[1234], values[5000:6000] = 99, np.nan
-    trace = channel_trace(ct.as_panel({"a": values}), 0, 0)
+    trace = channel_trace(ct.as_panel({"a": values}), 0, 0, hover=True)
     assert len(trace["hover"]["x"]) <= 400 and "row 1234: 99" in trace["hover"]["texts"]
     assert (trace["path"].count("M"), trace["low"], trace["high"]) == (2, "-1", "99")
 

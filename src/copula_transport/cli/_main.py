@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         interrupt.watch()
         # The libraries create many lasting objects as they load; searching them for cycles, then
         # and at exit, would take a quarter of a small run.
-        gc.set_threshold(500_000)
+        gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
         # A name that the terminal cannot encode must not lose the summary.
         sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

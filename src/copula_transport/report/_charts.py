@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from functools import partial
+from io import StringIO
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
@@ -24,7 +26,7 @@ _MARKERS = "os^Dv"
 # Axes that fitted unrelated series would make their noise look strong.
 _LEAST_SPAN = 0.3
 _BESIDE = [((x, y), "left" if x > 0 else "right") for y in (0, 9, -9) for x in (6, -6)]
-_EVIDENCE = {"quality": "Quality", "eigengap": "Eigengap", "p_value": "P-value"}
+_EVIDENCE = {"p_value": "P-value: could it be one group?", "quality": "Quality of the division"}
 
 
 def matrix_chart(shown: Ordered, colours: Sequence[str], stops: Floats, quantity: str) -> Picture:
@@ -89,9 +91,15 @@ def map_chart(points: Floats, labels: Array, names: list[str], medoids: Array) -
     return chart("Map of the series", draw, *sizes, names=names, **spots(points))
 
 
-def bare_plane(figure: Figure) -> Axes:
-    """Axes whose directions have no meaning."""
-    ax = figure.subplots()
+def _fixed_axes(figure: Figure, box: tuple[float, float, float, float]) -> Axes:
+    """Axes whose labels need known room; measuring them would take as long as the drawing."""
+    figure.set_layout_engine("none")
+    return figure.add_axes(box)
+
+
+def bare_plane(figure: Figure, foot: float = 0.01) -> Axes:
+    """Axes whose directions have no meaning, above a share ``foot`` of the figure."""
+    ax = _fixed_axes(figure, (0.01, foot, 0.98, 0.99 - foot))
     ax.set(xticks=[], yticks=[], xmargin=0.1, ymargin=0.1)
     ax.set_aspect("equal", "datalim")
     ax.spines[:].set(visible=True, color=FAINT)
@@ -102,7 +110,8 @@ def name_points(ax: Axes, points: Floats, names: Sequence[object]) -> None:
     """Put each name beside its point, if it fits there without covering another."""
     figure = ax.get_figure()
     assert isinstance(figure, Figure)
-    figure.draw_without_rendering()
+    ax.apply_aspect()
+    ruler = RendererSVG(*figure.bbox.size, StringIO())
     taken: list[Bbox] = []
     dots = ax.transData.transform(points)
     for (x, y), name in zip(points, names, strict=True):
@@ -111,8 +120,8 @@ def name_points(ax: Axes, points: Floats, names: Sequence[object]) -> None:
             label = ax.annotate(
                 text, (x, y), offset, textcoords="offset points", ha=side, va="center"
             )
-            label.set(in_layout=False, bbox={"fc": "white", "lw": 0, "pad": 0, "alpha": 0.7})
-            box = label.get_window_extent()
+            label.set(bbox={"fc": "white", "lw": 0, "pad": 0, "alpha": 0.7})
+            box = label.get_window_extent(ruler)
             inside = ax.bbox.count_contains(box.corners()) == 4
             if inside and not box.count_overlaps(taken) and not box.count_contains(dots):
                 taken.append(box)
@@ -127,23 +136,24 @@ def spots(points: Floats) -> Picture:
 
 
 def evidence_charts(evidence: pd.DataFrame, chosen: int) -> list[Picture]:
-    """One small chart for each kind of evidence, with the chosen k marked."""
+    """One small chart for each kind of evidence, with the chosen k and the other levels marked."""
 
     def draw(column: str, figure: Figure) -> Axes:
-        ax, values = figure.subplots(), evidence[column]
+        ax, values = _fixed_axes(figure, (0.15, 0.2, 0.83, 0.68)), evidence[column]
         ax.plot(values, ".-", color=BLUE)
+        ax.plot(values[evidence["level"]], "o", color=RED, mfc="white")
         ax.plot(values[values.index == chosen], "o", color=RED)
         ax.set(title=_EVIDENCE[column], xlabel="number of clusters")
         ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         if column == "p_value":
             ax.axhline(SIGNIFICANCE, color=GREY, ls="--", lw=1)
             ax.set(yscale="log", ylim=(0.001, 1.5))
+            ax.minorticks_off()
             ax.set_yticks([0.01, 0.1, 1], ["0.01", "0.1", "1"])
         return ax
 
     return [
-        chart(f"{title} for each number of clusters", partial(draw, column), (2.9, 2.1))
-        for column, title in _EVIDENCE.items()
+        chart(title, partial(draw, column), (NARROW, 2.2)) for column, title in _EVIDENCE.items()
     ]
 
 

@@ -92,7 +92,9 @@ def _cluster(review: Review, about: ClusterExplanation) -> dict[str, Any]:
         "members": _fitting(typical[:_MOST_LISTED], 400),
         "verdicts": [word for word in (verdict, "loose" * is_loose(found)) if word],
         "features": centres(about, model.n_clusters_),
-        "traces": [channel_trace(panel, panel.position(n), c) for n, c in wanted[:_MOST_TRACES]],
+        "traces": [
+            channel_trace(panel, panel.position(n), c, hover=True) for n, c in wanted[:_MOST_TRACES]
+        ],
     }
 
 

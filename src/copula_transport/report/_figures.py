@@ -9,6 +9,7 @@ from typing import Any
 from markupsafe import Markup
 from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from ._style import GREY, INK
@@ -18,6 +19,7 @@ Picture = dict[str, Any]
 # Inches, which the page shows at 100 pixels each, so that text has one size in every chart.
 NARROW, WIDE = 3.5, 7.0
 TEXT = 9
+_POINTS, _IMAGE_DPI = 72, 200
 _STYLE: dict[str, Any] = {
     "font.size": TEXT,
     "font.sans-serif": ["DejaVu Sans"],
@@ -55,9 +57,12 @@ def _drawn(title: str, draw: Callable[[Figure], Axes], size: tuple[float, float]
     with style.context(["default", settings]), warnings.catch_warnings():
         # The browser sets the text, in fonts of its own.
         warnings.filterwarnings("ignore", "(Glyph|Matplotlib currently does not support)")
-        figure, text = Figure(size, layout="constrained"), StringIO()
+        figure, text = Figure(size, _POINTS, layout="constrained"), StringIO()
+        canvas = FigureCanvasSVG(figure)
         ax = draw(figure)
-        figure.savefig(text, format="svg", dpi=200, metadata=_NO_METADATA)
+        # `savefig` would draw everything twice. Only images take the figure's resolution.
+        figure.dpi = _IMAGE_DPI
+        canvas.print_svg(text, metadata=_NO_METADATA)
     svg = text.getvalue()
     svg = re.sub(r'(?<=<g) id="[^"]*"|(?<=>)\s+(?=<)', "", svg[svg.index("<svg") :])
     box = ax.get_position()

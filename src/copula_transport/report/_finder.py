@@ -28,7 +28,7 @@ def entry(
     return {
         "name": str(name),
         "near": [(str(other), remark) for other, remark in near],
-        "trace": _still(trace),
+        "trace": trace,
         "copulas": [_still(picture) for picture in pictures],
     }
 

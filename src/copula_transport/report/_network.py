@@ -36,14 +36,14 @@ def network_chart(links: pd.DataFrame) -> Picture:
     kinds = links["pattern"].where(links["pattern"].isin(_KINDS), "no direction").to_numpy()
 
     def draw(figure: Figure) -> Axes:
-        ax, few = bare_plane(figure), len(names) <= MOST_NAMED
+        ax, few = bare_plane(figure, 0.3 / figure.get_figheight()), len(names) <= MOST_NAMED
         for kind, (shade, dashes) in _KINDS.items():
             if (own := kinds == kind).any():
                 widths = (0.3 + 1.2 * strength[own]) * (2 if few else 1)
                 style = {"color": shade, "linestyle": dashes, "linewidth": widths, "alpha": 0.7}
                 ax.add_collection(LineCollection(list(points[ends[own]]), label=kind, **style))
         ax.scatter(points[:, 0], points[:, 1], s=30 if few else 4, color=INK, lw=0, zorder=3)
-        figure.legend(loc="outside lower center", ncols=3, columnspacing=0.8, handletextpad=0.4)
+        figure.legend(loc="lower center", ncols=3, columnspacing=0.8, handletextpad=0.4)
         name_points(ax, points[:MOST_NAMED], names[:MOST_NAMED])
         return ax
 

@@ -62,16 +62,24 @@ def copulas(masses: Sequence[Floats], names: Sequence[str], most_bins: int = 32)
     return pictures
 
 
-def channel_trace(panel: Panel, position: int, channel: int, most: int = MOST_POINTS) -> Picture:
+def channel_trace(
+    panel: Panel, position: int, channel: int, most: int = MOST_POINTS, *, hover: bool = False
+) -> Picture:
     """The `trace` of one channel of a series."""
     title = titled("series", panel.names[position])
     if len(panel.channels) > 1:
         title += f" · {titled('channel', panel.channels[channel])}"
-    return trace(pd.Series(panel.values[position][channel], panel.time(position)), title, most)
+    series = pd.Series(panel.values[position][channel], panel.time(position))
+    return trace(series, title, most, hover=hover)
 
 
-def trace(series: pd.Series, title: str, most: int = MOST_POINTS) -> Picture:
-    """At most so many points in a 1000 x 100 box, broken at gaps, with the ends of both axes."""
+def trace(
+    series: pd.Series, title: str, most: int = MOST_POINTS, *, hover: bool = False
+) -> Picture:
+    """At most so many points in a 1000 x 100 box, broken at gaps, with the ends of both axes.
+
+    With ``hover``, each point also has its time and value as text.
+    """
     values, times = series.to_numpy(), series.index
     rows = _extremes(values, most)
     shown = values[rows] if len(rows) else np.full(1, np.nan)
@@ -79,22 +87,25 @@ def trace(series: pd.Series, title: str, most: int = MOST_POINTS) -> Picture:
     halves = values[rows] / 2 - shown.min() / 2
     x, y = rows / max(len(values) - 1, 1), 98 - 96 * halves / (halves.max(initial=0) or 1)
     gaps = np.diff(np.isnan(values).cumsum()[rows], prepend=-len(values)) > len(values) // 100
-    steps = zip(np.where(gaps, "M", "L"), 1000 * x, y, strict=True)
+    steps = zip(np.where(gaps, "M", "L").tolist(), (1000 * x).tolist(), y.tolist(), strict=True)
     unit = "row " * (times.dtype.kind == "i")
-    return {
+    picture: Picture = {
         "title": title,
         "path": "".join(f"{pen}{across:.0f} {down:.0f}" for pen, across, down in steps),
         "low": f"{shown.min():.4g}",
         "high": f"{shown.max():.4g}",
         "start": unit + show_time(times[0]),
         "end": unit + show_time(times[-1]),
-        "hover": {
+    }
+    if hover:
+        texts = [f"{unit}{show_time(t)}: {v:.6g}" for t, v in series.iloc[rows].items()]
+        picture["hover"] = {
             "kind": "trace",
             "title": title,
             "x": x.round(4).tolist(),
-            "texts": [f"{unit}{show_time(t)}: {v:.6g}" for t, v in series.iloc[rows].items()],
-        },
-    }
+            "texts": texts,
+        }
+    return picture
 
 
 def _extremes(values: Floats, most: int) -> Array:
