@@ -88,7 +88,7 @@ def test_the_scalp_shows_where_recordings_differ(tmp_path, rng, visit):
     assert re.search("Most at O[12], O[12]", text) and "O1 with O2" in text and ".." not in text
     page = visit(tmp_path / "r.html")
     assert page.locator("article .across").first.text_content() == "O1\N{NO-BREAK SPACE}→"
-    assert page.locator("article .span span").nth(1).text_content() == "1.99375s"
+    assert page.locator("article .span span").nth(1).text_content() == "1.994s"
     assert ct.as_panel(frames).select(channels="C4").channels == ["C4.."]
 
 
@@ -240,3 +240,53 @@ def test_more_pairs_than_the_page_lists(tmp_path, rng, visit):
     page = visit(tmp_path / "r.html")
     assert page.locator("#count").text_content().endswith(f"of {MOST_PAIRS:,}")
     assert "pairs.csv holds all 244,650" in page.locator("#members").text_content()
+
+
+@pytest.mark.parametrize(
+    "time",
+    [pd.RangeIndex(1200), pd.date_range("2020", periods=1200, freq="20ms")],
+    ids=["rows", "dates"],
+)
+def test_activities_are_drawn_over_the_recording(tmp_path, rng, time):
+    loud = np.c_[:1200] // 300 % 2
+    frame = pd.DataFrame(rng.normal(size=(1200, 2)) * (1 + 4 * loud), time, ["hip", "$knee$"])
+    options = ["--amplitude", "--layout", "one-series"]
+    text = words(run(tmp_path, "regimes", frame.rename_axis("time"), *options))
+    assert "2 regimes in 4 spells" in text and "Find a channel" in text
+    assert re.search(r"hip \$knee\$ (0 1 0 1|1 0 1 0) regime 0", text)
+    assert "trailing TDC" not in text
+
+
+def test_doubts_about_regimes_are_warnings(tmp_path, rng):
+    moves = rng.normal(size=(1200, 3)) + 2 * rng.normal(size=(1200, 1)) * (np.c_[:1200] < 600)
+    moves[600:] = (2 * moves[600:]).round()
+    page = run(tmp_path, "regimes", pd.DataFrame(moves, columns=[*"abc"]).rename_axis("time"))
+    (doubt,) = [text for text in results(page)["warnings"] if "share of ties" in text]
+    assert doubt in results(page)["notes"]
+    assert words(page).index(doubt) < words(page).index("Find a series")
+    assert " · strength · correlation" in words(page)
+
+
+def test_conditions_that_differ_are_charted(tmp_path, rng):
+    X, y = rng.normal(size=(20, 2, 200)), np.array(["rest", "_task"] * 10)
+    X[1::2, 1] += X[1::2, 0]
+    np.savez(tmp_path / "study.npz", X=X, y=y)
+    assert main(["difference", str(tmp_path / "study.npz"), "--out", str(tmp_path / "out")]) == 0
+    chart = words(tmp_path / "out/report.html").split("How they differ")[1].split("clearest first")
+    assert "channel 0 with channel 1" in chart[0] and "_task rest" in chart[0]
+
+
+def test_an_aligned_page_offers_no_levels_that_the_summary_withholds(tmp_path, rng):
+    subject, task = np.arange(48) // 8, np.arange(48) % 2
+    sources = rng.normal(size=(48, 3, 200))
+    sources[task == 1, 0] *= 3
+    sources[5, 1, 50] = 500
+    X = (np.eye(3) + rng.normal(0, 0.3, (6, 3, 3)))[subject] @ sources
+    np.savez(tmp_path / "study.npz", X=X, group=subject, rate=100)
+    options = ["--align", "-k", "2", "--band", "1-40", "--no-stability"]
+    assert (
+        main(["cluster", str(tmp_path / "study.npz"), *options, "--out", str(tmp_path / "o")]) == 0
+    )
+    opening, rest = words(tmp_path / "o/report.html").split("Find a series")
+    assert "was removed first" in opening and "may hold artefacts" in opening
+    assert not re.search(r"most cleanly|Coarser|How many clusters|Cluster \(of", opening + rest)

@@ -13,6 +13,7 @@ from ._findings import FINDINGS
 
 _MEANINGS = {"inter": "how they move together", "intra": "how their own channels move"}
 _RIVALS = {"correlation": "a clustering of Pearson correlations", "labels": "the known labels"}
+_WARNINGS = (*FINDINGS, "artefacts", "not_brain")
 _MOST_CLUSTERS, _WIDTH = 30, 100
 
 
@@ -20,7 +21,7 @@ def describe(model: Any) -> dict[str, Any]:
     """What a fitted `CopulaClustering` found, with its other levels and advice on amplitude."""
     members = model.members_
     # The verdict itself says when there is no structure.
-    findings = [n for n in model.notes_ if n.code in FINDINGS and n.code != "no_structure"]
+    findings = [n for n in model.notes_ if n.code in _WARNINGS and n.code != "no_structure"]
     clusters = [
         {
             "cluster": cluster,

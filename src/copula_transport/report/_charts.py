@@ -123,7 +123,7 @@ def name_points(ax: Axes, points: Floats, names: Sequence[object]) -> None:
             label.set(bbox={"fc": "white", "lw": 0, "pad": 0, "alpha": 0.7})
             box = label.get_window_extent(ruler)
             inside = ax.bbox.count_contains(box.corners()) == 4
-            if inside and not box.count_overlaps(taken) and not box.count_contains(dots):
+            if inside and not box.count_overlaps(taken) and not box.padded(3).count_contains(dots):
                 taken.append(box)
                 break
             label.remove()
@@ -155,6 +155,30 @@ def evidence_charts(evidence: pd.DataFrame, chosen: int) -> list[Picture]:
     return [
         chart(title, partial(draw, column), (NARROW, 2.2)) for column, title in _EVIDENCE.items()
     ]
+
+
+def conditions_chart(means: pd.DataFrame) -> Picture:
+    """A line for each row, under its name, with a mark for each condition."""
+
+    def draw(figure: Figure) -> Axes:
+        ax, lines = figure.subplots(), -np.arange(len(means))
+        ax.hlines(lines, 0, 1, color=FAINT, lw=0.6, transform=ax.get_yaxis_transform())
+        ax.hlines(lines, means.min(axis=1), means.max(axis=1), color=GREY, lw=1)
+        marks = [
+            ax.plot(values, lines, _MARKERS[i % len(_MARKERS)], color=colour(i), alpha=0.85)[0]
+            for i, values in enumerate(means.to_numpy().T)
+        ]
+        for line, name in zip(lines, means.index, strict=True):
+            text = shortened(name, 50 if is_narrow(figure) else 100)
+            ax.text(0, line + 0.25, text, transform=ax.get_yaxis_transform(), in_layout=False)
+        ax.set(yticks=[], ylim=(lines[-1] - 0.5, 0.8), xlabel="correlation")
+        ax.spines["left"].set_visible(False)
+        names = [shortened(condition, 16) for condition in means.columns]
+        figure.legend(marks, names, loc="outside upper center", ncols=2 if is_narrow(figure) else 4)
+        return ax
+
+    height = 0.8 + 0.36 * len(means) + 0.08 * means.shape[1]
+    return chart("Correlation in each condition", draw, (NARROW, height), (WIDE, height))
 
 
 def correlation_chart(table: pd.DataFrame, dependent: Array) -> Picture:

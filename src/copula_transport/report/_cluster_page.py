@@ -31,17 +31,24 @@ _MOST_LISTED, _MOST_TRACES, _MOST_HEADS = 60, 4, 6
 _FEATURES_IN_ALL = 32
 # The work of a barycentre grows with the cube of the bins.
 _CENTRE_BINS = 16
+# A division whose p-value is at most this is worth a look, though it fails the test.
+_NEAR_MISS = 0.1
 
 
 def write_cluster_page(path: Path, review: Review, settings: Mapping[str, Any]) -> None:
     """Write ``report.html``; ``settings`` are the command's options by name."""
-    model, panel, evidence = review.model, review.panel, review.evidence
+    model, panel = review.model, review.panel
+    # The evidence counts pairs within a subject, which the choice of k for aligned series does not.
+    evidence = pd.DataFrame() if model.align else review.evidence
+    cleanest = evidence["quality"].idxmax() if len(evidence) else None
     known = {"Known label": panel.labels, "Subject": panel.groups}
     content = {
         "results": review.results,
         "k": model.n_clusters_,
         "best": best_k(evidence) if len(evidence) else None,
-        "levels": review.nesting(),
+        "near_miss": cleanest if cleanest and evidence["p_value"][cleanest] <= _NEAR_MISS else None,
+        "aligned": model.align,
+        "levels": len(review.results["levels"]) > 1 and review.nesting(),
         "significance": SIGNIFICANCE,
         "evidence": evidence_charts(evidence, model.n_clusters_) if len(evidence) else [],
         "clusters": [_cluster(review, one) for one in review.explanation.clusters[:MOST_CLUSTERS]],
@@ -157,7 +164,7 @@ def _entries(review: Review) -> list[Picture]:
 def _members(review: Review) -> pd.DataFrame:
     members, panel = review.model.members_, review.panel
     frame = members[["cluster", "silhouette"] if review.model.n_clusters_ > 1 else ["cluster"]]
-    levels = review.model.levels().drop(columns=review.model.n_clusters_)
+    levels = review.model.levels()[review.results["levels"]].drop(columns=review.model.n_clusters_)
     extra = {
         **{f"cluster (of {k})": labels for k, labels in levels.items()},
         "stays": review.stability.series["resampling"] if review.stability else None,

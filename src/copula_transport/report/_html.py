@@ -1,6 +1,7 @@
 """What all pages share: the findings, the account of the data, the command and the template."""
 
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
@@ -20,6 +21,7 @@ from ._style import COLOURS, DIVERGING, colour, shortened
 # These change how a run is carried out, never its result.
 _INCIDENTAL = ("command", "model", "paths", "out", "jobs", "scheduler", "json", "quiet")
 _COMMA_SEPARATED = ("views", "targets", "forget")
+_AUTOMATIC = ("by", "k", "clusters", "transform", "method", "algorithm")
 _NEGATED = ("stability",)
 _RENAMED = {"regime_window": "window", "regime_step": "step", "split_at": "split"}
 
@@ -34,6 +36,8 @@ def command_line(command: str, settings: Mapping[str, Any]) -> str:
         if name in _NEGATED and value is False:
             words.append(f"--no-{name}")
         if name in _INCIDENTAL or value is None or value is False:
+            continue
+        if name in _AUTOMATIC and value == "auto":
             continue
         flag = f"-{name}" if len(name) == 1 else f"--{renamed.get(name, name).replace('_', '-')}"
         items = [str(item) for item in (value if isinstance(value, list | tuple) else [value])]
@@ -60,7 +64,8 @@ def _paragraphs(summary: Summary) -> list[tuple[str, list[str]]]:
     paragraphs: list[tuple[str, list[str]]] = [("", [])]
     for line in filter(str.strip, summary.lines):
         if line.startswith(" "):
-            paragraphs[-1][1].append(line.strip())
+            # The terminal sets an item's parts in columns, which a page would run together.
+            paragraphs[-1][1].append(re.sub(" {2,}", " · ", line.strip()).replace(" -> ", " → "))
         else:
             paragraphs.append((line, []))
     return paragraphs
@@ -97,7 +102,7 @@ def write_page(
         summary=summary,
         paragraphs=_paragraphs(summary),
         command=command_line(command, settings),
-        **{"finder": None, "table": None, **content},
+        **{"finder": None, "table": None, "findable": "series", **content},
     )
     with atomic_write(path) as partial:
         partial.write_text(page, encoding="utf-8", errors="backslashreplace")

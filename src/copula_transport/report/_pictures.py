@@ -15,7 +15,7 @@ from .._errors import titled
 from .._types import Array, Floats
 from ..copulas._measures import coarsened
 from ..data._panel import Panel
-from ..data._times import show_time
+from ..data._times import show_roughly, show_time
 from ._drawing import colour_map, density_scale
 from ._figures import Picture
 from ._style import DIVERGING, density
@@ -81,11 +81,9 @@ def trace(
     With ``hover``, each point also has its time and value as text.
     """
     values, times = series.to_numpy(), series.index
-    rows = _extremes(values, most)
+    rows = extremes(values, most)
     shown = values[rows] if len(rows) else np.full(1, np.nan)
-    # Halves cannot overflow when they are subtracted.
-    halves = values[rows] / 2 - shown.min() / 2
-    x, y = rows / max(len(values) - 1, 1), 98 - 96 * halves / (halves.max(initial=0) or 1)
+    x, y = rows / max(len(values) - 1, 1), 98 - 96 * shares(values[rows])
     gaps = np.diff(np.isnan(values).cumsum()[rows], prepend=-len(values)) > len(values) // 100
     steps = zip(np.where(gaps, "M", "L").tolist(), (1000 * x).tolist(), y.tolist(), strict=True)
     unit = "row " * (times.dtype.kind == "i")
@@ -94,8 +92,8 @@ def trace(
         "path": "".join(f"{pen}{across:.0f} {down:.0f}" for pen, across, down in steps),
         "low": f"{shown.min():.4g}",
         "high": f"{shown.max():.4g}",
-        "start": unit + show_time(times[0]),
-        "end": unit + show_time(times[-1]),
+        "start": unit + show_roughly(times[0]),
+        "end": unit + show_roughly(times[-1]),
     }
     if hover:
         texts = [f"{unit}{show_time(t)}: {v:.6g}" for t, v in series.iloc[rows].items()]
@@ -108,7 +106,14 @@ def trace(
     return picture
 
 
-def _extremes(values: Floats, most: int) -> Array:
+def shares(values: Floats) -> Floats:
+    """Finite values, from 0 for the lowest to 1 for the highest."""
+    # Halves cannot overflow when they are subtracted.
+    halves = values / 2 - values.min(initial=np.inf) / 2
+    return halves / (halves.max(initial=0) or 1)
+
+
+def extremes(values: Floats, most: int) -> Array:
     """The rows with a value; of a long series, the lowest and highest of each stretch."""
     rows = np.flatnonzero(np.isfinite(values))
     if len(rows) <= most:

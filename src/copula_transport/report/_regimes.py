@@ -43,7 +43,7 @@ def regime_results(review: RegimeReview) -> dict[str, Any]:
             "members": moves.members,
             "left_out": moves.left_out,
         },
-        "notes": review.summary.notes,
+        "notes": review.notes,
         "warnings": review.summary.warnings,
         "left_out": review.panel.left_out,
     }

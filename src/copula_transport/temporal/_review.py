@@ -20,6 +20,7 @@ from ._rolling import RollingTDC
 
 # Those of 100 series. Past this, a row for each window and pair runs to tens of megabytes.
 MOST_LISTED_PAIRS = 4_950
+_DOUBTS = ("no_gap", "ties")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,21 +49,28 @@ class RegimeReview:
         return "\n\n".join(part.summary() for part in (self.found, self.moves) if part)
 
     @cached_property
-    def summary(self) -> Summary:
-        """The findings in words."""
-        headline, *lines = self.text.splitlines()
-        notes = [note for part in (self.found, self.moves) if part for note in part.notes]
+    def notes(self) -> list[Note]:
+        """What was done to the data, and what was noticed in them."""
+        parts = [part for part in (self.found, self.moves) if part]
+        notes = list(dict.fromkeys(note for part in parts for note in part.notes))
         if self.rolling is not None and not self.lists_pairs:
             text = (
                 f"rolling_tdc.csv was not written: it would have {self.rolling.value.size:,} rows. "
                 "rolling_means.csv has each series' mean; add --all-pairs for every pair."
             )
             notes.append(Note("pairs_not_listed", text))
+        return notes
+
+    @cached_property
+    def summary(self) -> Summary:
+        """The findings in words."""
+        headline, *lines = self.text.splitlines()
+        doubts = [note for note in self.notes if note.code in _DOUBTS]
         return Summary(
             headline.rstrip(".:"),
             lines=lines,
-            warnings=cautions(self.panel),
-            notes=tuple(dict.fromkeys(notes)),
+            warnings=[*doubts, *cautions(self.panel)],
+            notes=[note for note in self.notes if note not in doubts],
             left_out=self.panel.left_out,
         )
 
