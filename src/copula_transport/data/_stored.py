@@ -41,6 +41,11 @@ class Stored(Sequence[Floats]):
         return Stored, (np.concatenate([some for _, some in _chunks(self.views)]),)
 
 
+def is_too_much(values: float) -> bool:
+    """Whether so many values are better `Stored` than held as float64."""
+    return values > MOST_HELD
+
+
 def views_of(values: Sequence[Floats]) -> Sequence[Array]:
     """The series as they are held, to choose among or to slice without reading them."""
     return values.views if isinstance(values, Stored) else values
@@ -54,7 +59,7 @@ def held_like(views: list[Array], *sources: Sequence[Floats]) -> Sequence[Floats
 def of_array(array: Array) -> Sequence[Floats] | None:
     """The series of a large array that is mapped, or would have to be copied; else None."""
     ready = array.dtype == np.float64 and array.flags.c_contiguous and _mapping(array) is None
-    return None if ready or array.size <= MOST_HELD else Stored(np.asarray(array))
+    return None if ready or not is_too_much(array.size) else Stored(np.asarray(array))
 
 
 def stacks(values: Sequence[Floats], rows: int | None = None) -> Iterator[tuple[Array, Floats]]:
@@ -90,25 +95,26 @@ def gathered(series: Iterable[Floats], source: Sequence[Floats]) -> Sequence[Flo
     size = 0
     for one in series:
         recent.append(one)
-        if (size := size + one.size) > MOST_HELD:
+        if is_too_much(size := size + one.size):
             kept, recent, size = kept + on_disk(recent), [], 0
     return Stored(kept + recent) if kept else recent
 
 
 def on_disk(series: Sequence[Floats]) -> list[Array]:
     """Views of the series in a temporary file, which has no name and goes when they do."""
-    flat: Array = np.concatenate(series, axis=None)
-    with np.errstate(over="ignore"):
-        narrow = flat.astype(np.float32)
-    flat = narrow if np.array_equal(narrow, flat, equal_nan=True) else flat
-    with tempfile.TemporaryFile() as file:
-        file.write(flat.data)
+    places = []
+    with tempfile.TemporaryFile() as file, np.errstate(over="ignore"):
+        for _, some in _chunks(series):
+            wide = np.concatenate(some, axis=None)
+            narrow = wide.astype(np.float32)
+            flat: Array = narrow if ((narrow == wide) | np.isnan(wide)).all() else wide
+            starts = file.tell() + flat.itemsize * np.cumsum([0, *(one.size for one in some[:-1])])
+            places += [(x.shape, flat.dtype, at) for x, at in zip(some, starts, strict=True)]
+            file.write(flat.data)
+            file.write(bytes(-file.tell() % wide.itemsize))
         file.flush()
-        mapped = np.asarray(np.memmap(file, flat.dtype, "r"))
-    ends = np.cumsum([one.size for one in series]).tolist()
-    return [
-        mapped[end - x.size : end].reshape(x.shape) for x, end in zip(series, ends, strict=True)
-    ]
+        mapped = np.memmap(file, np.uint8, "r")
+    return [np.ndarray(shape, dtype, mapped, start) for shape, dtype, start in places]
 
 
 def _chunks(views: Sequence[Array]) -> Iterator[tuple[int, Sequence[Array]]]:

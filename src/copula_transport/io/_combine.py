@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Hashable
 from dataclasses import asdict, replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..data._notes import Note
 from ..data._panel import Panel
 from ..data._schema import Names, Schema, option
 from ..data._sensors import is_recording
+from ..data._stored import Stored, held_like, on_disk, views_of
 from ._channels import share_channels
 from ._part import Notes, Part
 from .table._apply import gridded
@@ -50,10 +51,9 @@ def combine(parts: list[Part], channels: Names, as_signal: bool) -> tuple[Panel,
         if part.loose and spread:
             part.panel, part.loose = _by_column(part), False
         elif len(part.panel) == 1 and (part.panel.names == [""] or not (alone or spread)):
-            part.panel = _named(part.panel, part.name)
+            part.panel = _named(part.panel, [part.name])
     if len(parts) == 1 and not parts[0].bad:
         return replace(parts[0].panel, schema=schema), [parts[0].file] * len(parts[0].panel)
-    check_cells([sum(v.size for part in parts for v in part.panel.values)], "Reading the files")
     share_channels(parts, channels, notes)
     panel, files = _stacked(parts, schema.duplicates, notes)
     if len(panel) == len(parts) > 1:
@@ -73,12 +73,13 @@ def _is_recording(part: Part, as_signal: bool) -> bool:
     return part.loose and (part.panel.events is not None or sensors)
 
 
-def _named(panel: Panel, name: str) -> Panel:
+def _named(panel: Panel, names: list[Hashable]) -> Panel:
     labels, groups = (
-        None if s is None else s.set_axis([name]) for s in (panel.labels, panel.groups)
+        None if s is None else s.set_axis(names) for s in (panel.labels, panel.groups)
     )
-    events = None if panel.events is None else panel.events.assign(series=name)
-    return replace(panel, names=[name], labels=labels, groups=groups, events=events)
+    if (events := panel.events) is not None:
+        events = events.assign(series=events["series"].map(dict(zip(panel, names, strict=True))))
+    return replace(panel, names=names, labels=labels, groups=groups, events=events)
 
 
 def _by_column(part: Part) -> Panel:
@@ -137,30 +138,74 @@ def _stacked(parts: list[Part], duplicates: str, notes: Notes) -> tuple[Panel, l
     if len(kinds) > 1:
         notes.add("time", "The files have different kinds of time, so rows count by position.")
     timed = len(kinds) == 1 and None not in kinds
-    every = [(name, part, i) for part in parts for i, name in enumerate(part.panel.names)]
-    pieces: dict[Hashable, Pieces] = {}
-    for name, part, i in every:
-        pieces.setdefault(name, []).append((part, i))
-    can_join = len(pieces) == len(every) or (timed and not undated)
-    joined = [*takewhile(bool, (_end_to_end(*e, duplicates) for e in pieces.items() if can_join))]
-    if len(joined) < len(pieces):
+    names = [name for part in parts for name in part.panel.names]
+    if len(set(names)) < len(names):
+        if timed and not undated and (joined := _joined(parts, duplicates, notes)):
+            return joined
         notes.add("layout", "Names recur, so each starts with the name of its file or sheet.")
-        pieces = {f"{part.name}/{name}": [(part, i)] for name, part, i in every}
-        joined = [_end_to_end(name, own, duplicates) for name, own in pieces.items()]
-    elif len(pieces) < len(every):
-        notes.add("joined", "Joined series end to end (--layout one-series keeps each file apart).")
+        for part in parts:
+            part.panel = _named(part.panel, [f"{part.name}/{name}" for name in part.panel])
+    panel = together([part.panel for part in parts])
+    files = [part.file for part in parts for _ in part.panel]
+    return replace(panel, times=panel.times if timed else None, shared_time=not undated), files
+
+
+def together(panels: list[Panel]) -> Panel:
+    """The series of all the panels, which share their channels, without reading their values."""
+    names = [name for panel in panels for name in panel.names]
+    views = [view for panel in panels for view in views_of(panel.values)]
+    times = [time for panel in panels for time in panel.times or []]
+    events = [panel.events for panel in panels if panel.events is not None]
+
+    def known(columns: list[pd.Series | None]) -> pd.Series | None:
+        pairs = zip(columns, panels, strict=True)
+        cells = [c for own, p in pairs for c in ([None] * len(p) if own is None else own.tolist())]
+        return pd.Series(cells, names, object) if any(cells) else None
+
+    return Panel(
+        names,
+        panels[0].channels,
+        held_like(views, *(panel.values for panel in panels)),
+        times if len(times) == len(names) else None,
+        all(panel.shared_time for panel in panels),
+        labels=known([panel.labels for panel in panels]),
+        groups=known([panel.groups for panel in panels]),
+        events=pd.concat(events, ignore_index=True) if events else None,
+    )
+
+
+def put_away(panels: list[Panel]) -> list[Panel]:
+    """The same panels, with the values of those in memory moved to one file on disk."""
+    held = [panel for panel in panels if not isinstance(panel.values, Stored)]
+    if not held:
+        return panels
+    views = iter(on_disk([series for panel in held for series in panel.values]))
+    moved = {id(p): replace(p, values=Stored(islice(views, len(p)))) for p in held}
+    return [moved.get(id(panel), panel) for panel in panels]
+
+
+def _joined(parts: list[Part], duplicates: str, notes: Notes) -> tuple[Panel, list[Path]] | None:
+    """Dated series whose names recur, end to end; None if some run side by side."""
+    rows = sum(int(part.panel.lengths.sum()) for part in parts)
+    check_cells([rows, len(parts[0].panel.channels)], "Joining the files")
+    pieces: dict[Hashable, Pieces] = {}
+    for part in parts:
+        for i, name in enumerate(part.panel.names):
+            pieces.setdefault(name, []).append((part, i))
+    joined = [*takewhile(bool, (_end_to_end(*each, duplicates) for each in pieces.items()))]
+    if len(joined) < len(pieces):
+        return None
+    notes.add("joined", "Joined series end to end (--layout one-series keeps each file apart).")
     values, times = zip(*filter(None, joined), strict=True)
-    if dropped := sum(int(part.panel.lengths.sum()) for part in parts) - sum(map(len, times)):
+    if dropped := rows - sum(map(len, times)):
         notes.add("repeats", f"Dropped {dropped:,} repeated rows, keeping the {duplicates}.")
     firsts = [own[0] for own in pieces.values()]
     labels = _known([(part.panel.labels, i) for part, i in firsts], list(pieces))
     groups = _known([(part.panel.groups, i) for part, i in firsts], list(pieces))
-    marked = [(name, p.panel.events_of(i)) for name, own in pieces.items() for p, i in own]
-    events = [table.assign(series=name) for name, table in marked if table is not None]
-    panel = Panel([*pieces], parts[0].panel.channels, [*values], [*times] if timed else None)
+    events = [part.panel.events for part in parts if part.panel.events is not None]
+    panel = Panel([*pieces], parts[0].panel.channels, [*values], [*times], True, labels)
     panel = replace(panel, events=pd.concat(events, ignore_index=True) if events else None)
-    panel = replace(panel, shared_time=not undated, labels=labels, groups=groups)
-    return panel, [part.file for part, _ in firsts]
+    return replace(panel, groups=groups), [part.file for part, _ in firsts]
 
 
 def _known(places: list[tuple[pd.Series | None, int]], names: list[Hashable]) -> pd.Series | None:

@@ -44,8 +44,8 @@ def with_subjects(panel: Panel, groups: Any, files: list[Path], column: str | No
 def with_labels(panel: Panel, labels: Any, files: list[Path], column: str | None) -> Panel:
     """Attach ``labels``. Without any, files take the name of their BIDS task or their folder."""
     if labels is None and panel.labels is None:
-        folders = [file.absolute().parent.name for file in files]
-        tasks = {found and found[1] for found in (re.search(_TASK, file.name) for file in files)}
+        folders = _folders(files)
+        tasks = {found and found[1] for found in (re.search(_TASK, f.name) for f in set(files))}
         subjects = panel.groups is not None and [*map(str, panel.groups)] == folders
         if len(tasks) > 1 and None not in tasks:
             labels = _TASK
@@ -58,6 +58,11 @@ def with_labels(panel: Panel, labels: Any, files: list[Path], column: str | None
     return replace(panel, labels=found).noting(Note("labels", f"Known labels are {source}{rest}."))
 
 
+def _folders(files: list[Path]) -> list[str]:
+    names = {file: file.absolute().parent.name for file in set(files)}
+    return [names[file] for file in files]
+
+
 def _known(
     panel: Panel, given: Any, files: list[Path], column: str | None, what: str
 ) -> tuple[pd.Series, str]:
@@ -67,7 +72,7 @@ def _known(
         names = {*map(str, panel.names), *map(str, () if panel.groups is None else panel.groups)}
         given, source = _side_file(path, names, column, what), f"from {path.name}"
     elif isinstance(given, str) and given == "folders":
-        given, source = [file.absolute().parent.name for file in files], "the names of the folders"
+        given, source = _folders(files), "the names of the folders"
     elif isinstance(given, str):
         source = "in the BIDS names" if given in (_SUBJECT, _TASK) else f"what {given} matches"
         given = _matched(given, panel, files, what)

@@ -14,22 +14,24 @@ from ..data._foreign import is_table
 from ..data._panel import Panel
 from ..data._rates import with_rate
 from ..data._schema import Names, Schema
+from ..data._stored import is_too_much
 from ..data._times import distinct_times
 from ._bids import with_sidecars
-from ._combine import combine
+from ._combine import combine, put_away
 from ._files import FORMATS, File, blaming, opened
 from ._labels import side_file, with_labels, with_subjects
 from ._part import NoTable, Notes, Part
-from .formats._arrays import read_array, read_parquet
+from .formats._arrays import read_array
 from .formats._edf import read_edf
 from .formats._mne import read_with_mne
+from .formats._parquet import read_parquet
 from .formats._text import read_text
 from .formats._ts import read_ts
 from .formats._workbook import day_zero, sheets
 from .table._apply import to_part
 from .table._header import from_rows
 from .table._names import name_columns
-from .table._stack import stacked
+from .table._stack import slice_dates, stacked
 from .table._table import Table, from_frame
 from .table._times import holds_dates, read_axis, time_columns
 
@@ -163,21 +165,28 @@ def _path_list(paths: Any) -> list[Any]:
 def _parts(files: list[File], schema: Schema, channels: Names, notes: Notes) -> list[Part]:
     """What the files hold. Among several files or sheets, one without series is skipped."""
     found: list[Part | Table] = []
+    parts: list[Part] = []
     empty: list[NoTable] = []
+    size, sliced = 0, all(file.partition for file in files)
     for file in files:
         odd = file.path.suffix and file.path.suffix.lower() not in FORMATS
         said = " (not a format that is read, so taken as delimited text)" if odd else ""
         with blaming(f"{file.shown}{said}", empty):
             held = _contents(file, schema, channels, notes)
             found += [replace(each, file=file.shown) for each in held]
+            size += sum(map(_size, held))
+        # Unless they are the slices of one table, files need not wait for each other in memory.
+        if is_too_much(size) and file is not files[-1] and not sliced:
+            tables = [each for each in found if isinstance(each, Table)]
+            if not (sliced := not parts and len(tables) == len(found) and any(slice_dates(tables))):
+                own, found, size = _as_parts(found, empty), [], 0
+                for part, panel in zip(own, put_away([part.panel for part in own]), strict=True):
+                    parts.append(replace(part, panel=panel))
     tables = [each for each in found if isinstance(each, Table)]
-    if tables and len(tables) == len(found):
+    if tables and len(tables) == len(found) and not parts:
         keys = {file.shown: file.partition for file in files}
         found = [*stacked(tables, [keys[table.file] for table in tables])]
-    parts = []
-    for each in found:
-        with blaming(f"{each.file}: Sheet {each.sheet!r}" if each.sheet else each.file, empty):
-            parts.append(to_part(each) if isinstance(each, Table) else each)
+    parts += _as_parts(found, empty)
     if not parts:
         raise InputError(str(empty[0]) if empty else "There is no file of series to read.")
     for error in empty:
@@ -189,6 +198,20 @@ def _parts(files: list[File], schema: Schema, channels: Names, notes: Notes) -> 
     return parts
 
 
+def _size(held: Part | Table) -> int:
+    if isinstance(held, Table):
+        return len(held) * len(held.columns)
+    return len(held.panel.channels) * int(held.panel.lengths.sum())
+
+
+def _as_parts(found: list[Part | Table], empty: list[NoTable]) -> list[Part]:
+    parts = []
+    for each in found:
+        with blaming(f"{each.file}: Sheet {each.sheet!r}" if each.sheet else each.file, empty):
+            parts.append(to_part(each) if isinstance(each, Table) else each)
+    return parts
+
+
 def _contents(file: File, schema: Schema, channels: Names, notes: Notes) -> list[Any]:
     """The one part or the tables that a file holds."""
     if not file.path.stat().st_size:
@@ -197,9 +220,10 @@ def _contents(file: File, schema: Schema, channels: Names, notes: Notes) -> list
         return [with_sidecars(_READERS[file.format](file.path, schema), file.path)]
     if file.format == "edf":
         return [with_sidecars(read_edf(file.path, schema, channels), file.path)]
+    if file.format == "parquet":
+        return [read_parquet(file.path, schema, alone=not file.partition)]
     if file.format != "workbook":
-        reader = read_parquet if file.format == "parquet" else read_text
-        return [name_columns(reader(file.path, schema))]
+        return [name_columns(read_text(file.path, schema))]
     tables, names, zero = [], [], day_zero(file.path)
     for name, rows in sheets(file.path, schema.sheet, notes):
         names.append(name)

@@ -1,4 +1,4 @@
-"""NumPy's ``.npy`` and ``.npz`` files, and Parquet. Nothing is ever unpickled."""
+"""NumPy's ``.npy`` and ``.npz`` files. Nothing is ever unpickled."""
 
 import zipfile
 from dataclasses import replace
@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..._errors import InputError, listing, require
+from ..._errors import InputError, listing
 from ..._types import Array
-from ...data import _stored
 from ...data._checks import check_time_is_last
 from ...data._collection import check_cells
 from ...data._convert import as_panel
@@ -17,9 +16,9 @@ from ...data._groups import with_groups, with_labels
 from ...data._panel import Panel
 from ...data._rates import with_rate
 from ...data._schema import Schema
-from .._files import check_archive, check_size
+from ...data._stored import is_too_much
+from .._files import check_archive
 from .._part import Notes, Part
-from ..table._table import Table, from_frame
 
 _EXTRAS = ("y", "labels", "names", "channels", "group", "groups", "rate")
 
@@ -77,7 +76,7 @@ def _load(path: Path) -> dict[str, Array]:
         if not zipfile.is_zipfile(path):
             # Mapping first checks the declared shape against the size of the file.
             mapped = np.load(path, allow_pickle=False, mmap_mode="r")
-            if mapped.ndim == 3 and mapped.size > _stored.MOST_HELD:
+            if mapped.ndim == 3 and is_too_much(mapped.size):
                 return {"X": mapped}
             check_cells(mapped.shape, "Reading it")
             return {"X": np.array(mapped)}
@@ -96,13 +95,3 @@ def _main(arrays: dict[str, Array]) -> str | None:
     if len(cubes) > 1 and "X" not in arrays:
         raise InputError(f"Arrays {listing(cubes)} each hold a collection. Save one as 'X'.")
     return "X" if "X" in arrays else next(iter(cubes or (arrays if len(arrays) == 1 else ())), None)
-
-
-def read_parquet(path: Path, schema: Schema) -> Table:
-    """Read a Parquet file, after checking the size that it declares."""
-    parquet = require("pyarrow.parquet", "Reading Parquet", "pyarrow")
-    about = parquet.read_metadata(path)
-    check_cells((about.num_rows, about.num_columns), "Reading it")
-    check_size(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
-    table = parquet.read_table(path)
-    return from_frame(table.to_pandas(strings_to_categorical=True, date_as_object=False), schema)

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..._errors import InputError
+from ..._memory import check_memory
 from .._part import Notes
 from ._hints import named
 from ._keys import joint_codes
 from ._names import note_skipped_rows
-from ._table import Column, Table, clean
+from ._table import BYTES_PER_CELL, Column, Table, clean
 from ._times import holds_dates, time_columns
 
 PERIOD = re.compile(
@@ -28,14 +29,16 @@ def stacked(tables: list[Table], partitions: list[dict[str, str]]) -> list[Table
     """One table in place of several that are its slices; otherwise the same tables."""
     extras, rest = partitions, []
     if not all(partitions):
-        dates = [_one_date(table) if len(tables) > 1 else None for table in tables]
-        if 2 * dates.count(None) >= len(tables) or len({str(date) for date in dates if date}) < 2:
+        if not (dates := slice_dates(tables)):
             return tables
         rest = [table for table, date in zip(tables, dates, strict=True) if not date]
         tables = [table for table, date in zip(tables, dates, strict=True) if date]
         extras = [{"date": date} if isinstance(date, str) else {} for date in dates if date]
     if any(len({column.heading for column in t.columns}) < len(t.columns) for t in tables):
         return tables + rest
+    size = BYTES_PER_CELL * sum(len(table) * len(table.columns) for table in tables)
+    remedy = "Save the table as files that each hold whole series, which are read one at a time."
+    check_memory(size, f"Joining the {len(tables):,} slices of one table", remedy)
     first, notes, frames = tables[0], Notes(), []
     decimal = next(filter(None, (table.schema.decimal for table in tables)), None)
     for table, extra in zip(tables, extras, strict=True):
@@ -59,6 +62,13 @@ def stacked(tables: list[Table], partitions: list[dict[str, str]]) -> list[Table
     header, schema = [[c.name for c in columns]], replace(first.schema, decimal=decimal)
     whole = Table(header, columns, locate, schema, notes, 0, day_zero=first.day_zero, file=folder)
     return [whole, *rest]
+
+
+def slice_dates(tables: list[Table]) -> list[list[str] | str | None]:
+    """The date of each table, if most are the slices of one table on a date each; else empty."""
+    dates = [_one_date(table) if len(tables) > 1 else None for table in tables]
+    few = 2 * dates.count(None) >= len(tables) or len({str(date) for date in dates if date}) < 2
+    return [] if few else dates
 
 
 def _one_date(table: Table) -> list[str] | str | None:

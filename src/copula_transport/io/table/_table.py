@@ -22,6 +22,9 @@ from ._numbers import is_missing, is_number, to_numbers
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00\u200b\ufeff]")
 
+# To become series, a table is in memory as its columns, their codes, and the series themselves.
+BYTES_PER_CELL = 30
+
 
 def clean(cell: Any) -> str:
     """A cell as text, without the spacing and invisible marks that would split one name in two."""
