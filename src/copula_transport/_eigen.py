@@ -5,7 +5,9 @@ from contextlib import suppress
 import numpy as np
 from scipy.linalg import eigh
 
-from ._types import Floats
+from ._types import Array, Floats
+
+_SPARE_AXES, _ITERATIONS = 12, 4
 
 
 def leading_eigen(matrix: Floats, count: int) -> tuple[Floats, Floats]:
@@ -18,3 +20,18 @@ def leading_eigen(matrix: Floats, count: int) -> tuple[Floats, Floats]:
             return values[::-1], vectors[:, ::-1]
     values, vectors = np.linalg.eigh(matrix)
     return values[::-1][:count], vectors[:, ::-1][:, :count]
+
+
+def approximate_eigen(matrix: Array, count: int) -> tuple[Floats, Floats]:
+    """`leading_eigen` of a matrix with none below zero, by subspace iteration (Halko et al.).
+
+    Those that stand clear of the rest are accurate. The others are blends of nearly equal ones.
+    """
+    width = count + _SPARE_AXES
+    if len(matrix) <= 3 * width:
+        return leading_eigen(matrix.astype(float), count)
+    frame = np.random.default_rng(0).standard_normal((len(matrix), width))
+    for _ in range(_ITERATIONS):
+        frame = np.linalg.qr(matrix @ frame.astype(matrix.dtype))[0]
+    values, turn = leading_eigen((frame.T @ (matrix @ frame)).astype(float), count)
+    return values, frame @ turn

@@ -27,16 +27,29 @@ class _Cache(FunctionCache):
             return None
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile a serial function that releases the GIL, cached on disk where possible.
 
     Numba's cache does not notice a changed callee in another file, so kernels that call
     each other stay in one module. Division by zero gives NaN or infinity, as in NumPy.
     """
-    compiled: Any = njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # No cache folder is writable.
         compiled._cache = _Cache(function)  # what cache=True does, with Numba's own class
     return cast(Function, compiled)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A `kernel` that counts no references to arrays, and so may neither make nor return one.
+
+    Counting them takes a quarter of the time of a short copula.
+    """
+    return kernel(function, _nrt=False)
+
+
+def inlined(function: Function) -> Function:
+    """A `kernel` whose code becomes its caller's, so that a lean one can get views from it."""
+    return kernel(function, inline="always")
 
 
 def plain(array: Array, dtype: DTypeLike | None = None) -> Array:

@@ -14,8 +14,9 @@ from ..data._groups import group_codes
 from ..data._notes import Note
 from ..data._panel import Panel
 from ..intra._features import Features
-from ..intra._metric import Metric, fit_metric
-from ..intra._weights import Weights, learn_weights
+from ..intra._metric import fit_metric
+from ..intra._views import Plan
+from ..intra._weights import Weights, fixed_weights, learn_weights
 from ..parallel._task import one_blas_thread
 from ..prepare._recipe import Prepared
 from ..prepare._subjects import ranked_within
@@ -122,14 +123,8 @@ def aligned_space(
     views, weights = options["views"], options["weights"]
     if views is None and not isinstance(weights, Mapping):
         views = (*DEFAULT_VIEWS, *SHARES)
-    learn = weights == "learn"
-    options = {**options, "views": views, "weights": "equal" if learn else weights}
-    metric, features = fit_metric(moves, n_jobs=n_jobs, **options)
-    flat = _Flat(features, metric.weights, moves)
-    centred = flat.features(centred_by(flat.vectors(), flat.groups))
-    if learn:
-        learnt = learn_weights(moves, metric.plan, centred, False, n_jobs)
-        metric = Metric(metric.plan, _with_shares(learnt), metric.method)
+    metric, features = fit_metric(moves, n_jobs=n_jobs, learn=_learn, **options | {"views": views})
+    centred = _centred(features, metric.weights, moves)
     recipe = replace(series.recipe, notes=(*series.recipe.notes, *_notes(series.panel)))
     # Centring is the better start when subjects differ most, and no centring when their mixes do.
     solution = solve(space := IntraSpace(recipe, metric, centred), n_clusters, "auto", n_jobs)
@@ -144,6 +139,19 @@ def aligned_space(
     guesses = [states[flat.order] for states in (first, second)]
     alignment, vectors = Alignment.fit(flat.vectors(), flat.groups, guesses)
     return AlignedSpace(recipe, metric, flat.features(vectors), moves, alignment=alignment)
+
+
+def _centred(features: Features, weights: Weights, moves: Panel) -> Features:
+    flat = _Flat(features, weights, moves)
+    return flat.features(centred_by(flat.vectors(), flat.groups))
+
+
+def _learn(
+    moves: Panel, plan: Plan, features: Features, stretch: bool, n_jobs: int | None
+) -> Weights:
+    """Weights by what differs within subjects. No axis is stretched."""
+    centred = _centred(features, fixed_weights(plan), moves)
+    return _with_shares(learn_weights(moves, plan, centred, False, n_jobs))
 
 
 def _with_shares(weights: Weights) -> Weights:

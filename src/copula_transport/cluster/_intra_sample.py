@@ -7,7 +7,7 @@ import numpy as np
 from .._errors import titled
 from .._types import Array, Floats
 from ..copulas._batch import Batch, padded, similar_lengths, trimmed
-from ..copulas._views import COPULA_VIEWS, blocks, copulas_of
+from ..copulas._views import COPULA_VIEWS, Block, copulas_of
 from ..data._panel import Panel
 from ..intra._features import Features, build_features
 from ..intra._metric import Metric
@@ -38,16 +38,16 @@ class IntraSample:
         shown = [_SHOWN_THROUGH.get(view, view) for view in used]
         fallback = ["pairs" if plan.n_channels > 1 else "lags"]
         self.shown = list(dict.fromkeys(v for v in shown if v in COPULA_VIEWS)) or fallback
-        self.names: list[str] = []
-        self.views: list[str] = []
-        self._sources = []
-        # Any copula can be asked for by name, but only those of the views shown are ranked.
-        for view in dict.fromkeys([*self.shown, *COPULA_VIEWS]):
-            names = plan.view(view).names(self._channels)
-            self.names += names
-            self.views += [view] * len(names)
-            for block in blocks(view, plan.n_channels, plan.lags):
-                self._sources += [(block, pair) for pair in block.pairs.tolist()]
+        # Any copula can be asked for by name, but only those that were compared are ranked.
+        whole = replace(plan, chosen={})
+        known: dict[tuple[str, str], tuple[Block, list[int]]] = {}
+        for own, view in [*((plan, v) for v in self.shown), *((whole, v) for v in COPULA_VIEWS)]:
+            sources = [(one, pair) for one in own.blocks(view) for pair in one.pairs.tolist()]
+            for name, source in zip(own.view(view).names(self._channels), sources, strict=True):
+                known.setdefault((view, name), source)
+        self.views, self.names = [view for view, _ in known], [name for _, name in known]
+        self._sources = list(known.values())
+        self._searched = sum(len(plan.view(view).groups()) for view in self.shown)
 
     def vectors(self, cluster: int, view: str) -> tuple[Array, Array]:
         """The ``(series, copulas, F)`` embeddings of a view, in a cluster and elsewhere."""
@@ -67,8 +67,7 @@ class IntraSample:
 
     def summary(self, cluster: int, features: list[Feature], level: float) -> str:
         """The clearest copulas and, if the view counts, the clearest margin."""
-        searched = sum(view in self.shown for view in self.views)
-        text = _summary(features, level / searched)
+        text = _summary(features, level / self._searched)
         views = [view for view in ("margins", "levels") if self._metric.weights.shares.get(view)]
         if level and views and len(self._sides[1][cluster]):
             text += self._margins_summary(cluster, views[0], level)

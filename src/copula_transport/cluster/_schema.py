@@ -59,6 +59,8 @@ _KEYS: dict[type, dict[str, str]] = {
         "gaussian_metric": "gaussian_metric",
         "margin_scale": "margin_scale",
         "knots": "knots",
+        "together": "together",
+        "chosen": "chosen",
     },
     Weights: {
         "shares": "shares",
@@ -259,6 +261,10 @@ def _check_intra(metric: Metric, features: Features, n_channels: int) -> None:
     hashes = features.fingerprints
     _expect(hashes.shape == features.rows.shape and hashes.dtype == np.uint64, "a fingerprint")
     _expect(features.ties.shape == hashes.shape and _finite(features.ties), "a share of ties")
+    _expect(plan.together is None or plan.together in range(1, n_channels + 1), "a covariance")
+    for chosen in plan.chosen.values():
+        whole = chosen.dtype == np.int64 and chosen.shape[1:] == (3,)
+        _expect(whole and chosen.min() >= 0 and chosen[:, 1:].max() < n_channels, "a channel pair")
     for view, part in features.parts.items():
         n_copulas, gains = len(plan.view(view).groups()), metric.weights.gains[view]
         _expect(part.shape[:2] == (len(features), n_copulas), f"the shape of {view!r}")

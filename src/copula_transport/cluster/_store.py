@@ -12,7 +12,7 @@ from ._schema import Fit, Record, fit_record, read_fit
 __all__ = ["Fit", "load_fit", "model_file", "save_fit"]
 
 FORMAT = "copula-transport model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def save_fit(path: str | os.PathLike[str], parameters: Record, fit: Fit) -> None:
@@ -35,7 +35,9 @@ def load_fit(path: str | os.PathLike[str], options: Collection[str]) -> tuple[Re
                         f"up to format {FORMAT_VERSION}. Upgrade copula-transport"
                     )
                 else:
-                    record = _from_format_1(content("model")) if version == 1 else content("model")
+                    record = content("model")
+                    for migrate in (_from_format_1, _from_format_2)[version - 1 :]:
+                        record = migrate(record)
                     if unknown := set(record["parameters"]) - set(options):
                         raise KeyError(*unknown)
                     return record["parameters"], read_fit(record)
@@ -79,3 +81,10 @@ def _from_format_1(old: Record) -> Record:
         metric["plan"]["knots"], metric["weights"]["stretches"] = None, {}
     notes = [{"code": "uncoded", "text": text, "series": ()} for text in old["notes"]]
     return {**old, "recipe": recipe, "space": {**space, "changes": changes}, "notes": notes}
+
+
+def _from_format_2(old: Record) -> Record:
+    """Format 2 had every copula of each view, and one covariance matrix for all channels."""
+    if metric := old["space"].get("metric"):
+        metric["plan"] |= {"chosen": {}, "together": None}
+    return old

@@ -5,6 +5,7 @@ gain. Each view is scaled so that its distances are of the size of a copula's.
 """
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 import numpy as np
 from scipy.special import ndtri
@@ -13,10 +14,10 @@ from .._types import Array, Floats
 from ._batch import Batch
 from ._margins import quantiles
 from ._profiles import cosine_terms, exactly, summable
-from ._views import reach
+from ._variables import reach
 
 KNOTS, _VALUES_POOLED, _FEWEST_POOLED = 4_096, 2**17, 16
-_WAVES = 4
+_WAVES, _MOST_TOGETHER = 4, 64
 # About the step between two knots, in normal scores: a smaller spread cannot be measured.
 _RESOLUTION = 1e-3
 _SHRINKAGE = 0.01
@@ -65,17 +66,18 @@ def power_vectors(batch: Batch, lags: Sequence[int]) -> Floats:
     return np.log(np.hstack(sizes) + _RESOLUTION) / 8
 
 
-def rhythm_vectors(batch: Batch, lags: Sequence[int]) -> Floats:
-    """``(series, lags * channels, channels)``: the log covariance of the details at each scale.
+def rhythm_vectors(batch: Batch, lags: Sequence[int], together: int) -> Floats:
+    """``(series, lags * channels, together)``: the log covariance of the details at each scale.
 
     On this scale a subject's own mixing of the sources is nearly a constant, and can be removed.
     """
     logs = []
     for details in _haar_details(batch, lags):
-        covariances = _covariances(details, batch)
+        covariances = _covariances(details, batch, together)
         # A common reference leaves an axis with no variance, whose logarithm would be all noise.
-        floor = _SHRINKAGE * covariances.diagonal(axis1=1, axis2=2).mean(axis=1, keepdims=True)
-        logs.append(_logarithm(covariances, floor + _RESOLUTION**2))
+        total = np.einsum("sgcc->s", covariances)[:, None, None]
+        floor = _SHRINKAGE * total / details.shape[1] + _RESOLUTION**2
+        logs.append(_logarithm(covariances, floor)[:, : details.shape[1]])
     return np.hstack(logs)
 
 
@@ -94,21 +96,32 @@ def _haar_details(batch: Batch, lags: Sequence[int]) -> Iterator[Floats]:
         yield np.where(inside[..., 2 * h - 1 :], means[..., h:] - means[..., :-h], np.nan)
 
 
-def covariance_vectors(batch: Batch) -> Floats:
-    """``(series, channels, channels)``: the logarithm of the pooled scores' covariance matrix."""
-    return _logarithm(_covariances(_looked_up(_SCORES, batch), batch), _RESOLUTION)
+def covariance_vectors(batch: Batch, together: int) -> Floats:
+    """``(series, channels, together)``: the logarithm of the pooled scores' covariance matrix."""
+    scores = _looked_up(_SCORES, batch)
+    return _logarithm(_covariances(scores, batch, together), _RESOLUTION)[:, : scores.shape[1]]
 
 
-def _covariances(values: Floats, batch: Batch) -> Floats:
-    scores, counts = summable(values, batch)
+def channels_together(n_channels: int) -> int:
+    """How many successive channels share a covariance matrix, so that its size stays bounded."""
+    return ceil(n_channels / ceil(n_channels / _MOST_TOGETHER))
+
+
+def _covariances(values: Floats, batch: Batch, together: int) -> Floats:
+    """``(series, groups, together, together)``. Constant channels fill the last group."""
+    spare = np.full((len(values), -values.shape[1] % together, values.shape[2]), np.nan)
+    scores, counts = summable(np.hstack([values, spare]) if spare.size else values, batch)
     centred = np.nan_to_num(scores - exactly(np.nansum(scores, axis=2, keepdims=True) / counts))
-    return centred @ centred.swapaxes(1, 2) / np.sqrt(counts * counts.swapaxes(1, 2))
+    centred, counts = (x.reshape(len(x), -1, together, x.shape[2]) for x in (centred, counts))
+    return centred @ centred.mT / np.sqrt(counts * counts.mT)
 
 
 def _logarithm(covariances: Floats, floor: Floats | float) -> Floats:
+    """A row for each channel."""
     values, vectors = np.linalg.eigh(covariances)
     logs = np.log(np.maximum(values, 0) + floor)
-    return (vectors * logs[:, None]) @ vectors.swapaxes(1, 2) / 16
+    rows = (vectors * logs[:, :, None]) @ vectors.mT / 16
+    return rows.reshape(len(rows), -1, rows.shape[-1])
 
 
 def _looked_up(table: Floats, batch: Batch) -> Floats:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import isnan
+from zlib import crc32
 
 import numpy as np
 
 from .._types import Array, Floats
-from ..data._ranks import rank_codes, step_codes, twice_ranks
+from ..data._ranks import rank_codes, twice_ranks
 
 
 class Batch:
@@ -25,7 +26,6 @@ class Batch:
         self.kept = kept
         self.places = places
         self.ranks, self._repeats = twice_ranks(rank_codes(values))
-        self._changes: dict[int, Array] = {}
 
     @cached_property
     def present(self) -> Array:
@@ -36,13 +36,6 @@ class Batch:
     def lengths(self) -> Array:
         """The rows of each series, less its padding."""
         return self.values.shape[2] - (self.ranks.max(axis=1)[:, ::-1] >= 0).argmax(axis=1)
-
-    def rank_changes(self, horizon: int) -> Array:
-        """Codes of the change in rank from each row to the one ``horizon`` later."""
-        if horizon not in self._changes:
-            # One horizon at a time, so that memory does not grow with the number of lags.
-            self._changes = {horizon: step_codes(self.ranks, horizon)}
-        return self._changes[horizon]
 
     def kept_values(self) -> Floats:
         """The values, with NaN in the rows that are not kept."""
@@ -92,3 +85,9 @@ def similar_lengths(lengths: Array, cost: Array) -> Iterator[Array]:
         count = int(cost[members].sum()) + 1
         count += count % 2 * (count > 1)  # An odd one would leave a core idle.
         yield from np.array_split(members, min(len(members), count))
+
+
+def sample_order(series: Sequence[Floats]) -> Array:
+    """Positions by a hash of where each series rises, which is quicker than one of its ranks."""
+    rises = (np.packbits(one[:, 1:] > one[:, :-1]) for one in map(trimmed, series))
+    return np.argsort([crc32(bits.tobytes()) for bits in rises], kind="stable")

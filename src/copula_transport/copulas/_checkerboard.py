@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._jit import kernel
+from .._jit import inlined, kernel, lean_kernel
 from .._types import Array, Floats
 
 # The columns of a basis. Loops over them are unrolled by hand.
@@ -53,12 +53,12 @@ def new_slots(top: int) -> Array:
     return np.empty((_RUN + 1) * (top // _RUN + 17), np.int32)
 
 
-@kernel
+@inlined
 def _one(stack: Margin, i: int) -> Margin:
     return Margin(stack.codes[i], stack.classes[i], stack.cuts[i], stack.ranks[i], stack.scores[i])
 
 
-@kernel
+@lean_kernel
 def _load(margin: Margin, codes: Array, other: Array) -> bool:
     """Take ``codes`` on the rows that ``other`` shares; return whether they need ranking anew."""
     held, changed = margin.codes, codes.dtype.type(0)
@@ -69,7 +69,7 @@ def _load(margin: Margin, codes: Array, other: Array) -> bool:
     return changed != 0
 
 
-@kernel
+@lean_kernel
 def _rank(margin: Margin, slots: Array) -> None:
     """Work out a margin from its codes. Missing rows get class 0."""
     codes, classes, cuts, ranks, scores = margin
@@ -78,7 +78,7 @@ def _rank(margin: Margin, slots: Array) -> None:
     _classify(codes, cuts, classes)
 
 
-@kernel
+@lean_kernel
 def _find_cuts(codes: Array, places: Array, slots: Array, cuts: Array, ranks: Array) -> None:
     bins, top = len(cuts) - 1, codes.dtype.type(0)
     for t in range(len(codes)):
@@ -118,7 +118,7 @@ def _find_cuts(codes: Array, places: Array, slots: Array, cuts: Array, ranks: Ar
         ranks[1, b] = start + slots[np.uint64(row * width + run)]
 
 
-@kernel
+@lean_kernel
 def _score_cuts(ranks: Array, scores: Floats) -> None:
     bins, n = ranks.shape[1] - 1, ranks[1, -1]
     for b in range(bins - 1, 0, -1):
@@ -132,7 +132,7 @@ def _score_cuts(ranks: Array, scores: Floats) -> None:
             scores[own, f] = under * scores[lower, f] + over * scores[upper, f]
 
 
-@kernel
+@lean_kernel
 def _classify(codes: Array, cuts: Array, classes: Array) -> None:
     for t in range(len(codes)):
         classes[t] = 0
@@ -144,7 +144,7 @@ def _classify(codes: Array, cuts: Array, classes: Array) -> None:
             classes[t] = (classes[t] + 2 * passed) | ((code == p) | (code == q) | (code == r))
 
 
-@kernel
+@lean_kernel
 def _tally(x: Array, y: Array, n_shared: int, counts: Array) -> None:
     for i in range(len(counts)):
         for j in range(len(counts)):
@@ -154,7 +154,7 @@ def _tally(x: Array, y: Array, n_shared: int, counts: Array) -> None:
     counts[0, 0] -= len(x) - n_shared
 
 
-@kernel
+@lean_kernel
 def rank_all(codes: Array, margins: Margin, slots: Array) -> None:
     """Work out the margin of each row of ``codes``."""
     for v in range(len(codes)):
@@ -163,7 +163,7 @@ def rank_all(codes: Array, margins: Margin, slots: Array) -> None:
             _rank(margin, slots)
 
 
-@kernel
+@lean_kernel
 def write_masses(
     left: Array,
     right: Array,
@@ -171,11 +171,11 @@ def write_masses(
     either_way: bool,
     margins: Margin,
     slots: Array,
+    counts: Floats,
     masses: Floats,
     ranks: Array,
 ) -> None:
     """See `block_copulas`. There is a margin for each right variable, and one more."""
-    counts = np.empty(margins.scores.shape[1:2] + margins.scores.shape[1:2])
     for s in range(len(left)):
         for k in range(len(pairs)):
             a, b = left[s, pairs[k, 0]], right[s, pairs[k, 1]]
@@ -194,7 +194,7 @@ def write_masses(
             _spread(counts, x.scores, y.scores, x.ranks[1, -1], masses[s, k])
 
 
-@kernel
+@lean_kernel
 def _precedes(x: Margin, y: Margin) -> bool:
     for t in range(len(x.classes)):
         if x.classes[t] != y.classes[t]:
@@ -206,7 +206,7 @@ def _precedes(x: Margin, y: Margin) -> bool:
     return False
 
 
-@kernel
+@lean_kernel
 def _spread(counts: Floats, x: Floats, y: Floats, n: int, mass: Floats) -> None:
     bins = len(mass)
     for cut in range(1, bins):
@@ -237,12 +237,28 @@ def write_terms(
     terms: Array,
     n_rows: Array,
 ) -> None:
-    """See `block_terms`. There are two margins."""
-    x, y, size = _one(margins, 0), _one(margins, 1), margins.scores.shape[1]
-    counts, sums = np.empty((size, size), np.int32), np.empty((TERMS, size))
+    """See `block_terms`. There is a margin for each variable, of one side or of both."""
+    size = margins.scores.shape[1]
+    room = slots, np.empty((size, size), np.int32), np.empty((TERMS, size))
+    _write_terms(left, right, pairs, gains, margins, room, terms, n_rows)
+
+
+@lean_kernel
+def _write_terms(
+    left: Array,
+    right: Array,
+    pairs: Array,
+    gains: Floats,
+    margins: Margin,
+    room: tuple[Array, Array, Floats],
+    terms: Array,
+    n_rows: Array,
+) -> None:
+    (slots, counts, sums), d, size = room, left.shape[1], margins.scores.shape[1]
     for s in range(len(left)):
         for k in range(len(pairs)):
             a, b = left[s, pairs[k, 0]], right[s, pairs[k, 1]]
+            x, y = _one(margins, pairs[k, 0]), _one(margins, pairs[k, 1] - d)
             if _load(x, a, b):
                 _rank(x, slots)
             if _load(y, b, a):
@@ -313,7 +329,7 @@ def write_crossed_terms(
                     terms[s, k, f, g] = totals[k, f, g] * scales[f, g]
 
 
-@kernel
+@lean_kernel
 def _tabulate(
     classes: Array, scores: Floats, rows: Array, v: int, rounded: Array, table: Array
 ) -> None:
@@ -326,7 +342,7 @@ def _tabulate(
             table[t, np.uint64(v * TERMS + f)] = row[f]
 
 
-@kernel
+@lean_kernel
 def _sum_by_class(
     classes: Array, rows: Array, table: Array, start: int, width: int, out: Array
 ) -> None:
@@ -339,7 +355,7 @@ def _sum_by_class(
             out[own, j] += table[t, np.uint64(start + j)]
 
 
-@kernel
+@lean_kernel
 def _weigh(scores: Floats, table: Array, width: int, sums: Floats) -> None:
     """Write ``scores.T @ table`` for the first ``width`` columns, four classes at a time."""
     for f in range(TERMS):
@@ -354,6 +370,6 @@ def _weigh(scores: Floats, table: Array, width: int, sums: Floats) -> None:
                 sums[f, j] += p[f] * a + q[f] * b + r[f] * c + s[f] * d
 
 
-@kernel
+@lean_kernel
 def _row(scores: Array, i: int | np.uint16) -> tuple[float, float, float, float]:
     return scores[i, 0], scores[i, 1], scores[i, 2], scores[i, 3]

@@ -18,6 +18,7 @@ from ._checkerboard import (
 )
 
 _ONE_PAIR = np.zeros((1, 2), np.int64)
+_WIDEST_STEP = 8
 
 
 class Counted(NamedTuple):
@@ -44,7 +45,8 @@ def block_copulas(
     margins = new_margins(right.shape[1] + 1, left, np.eye(bins))
     masses = np.empty((len(left), len(pairs), bins, bins))
     ties = np.empty((len(left), len(pairs), 2, 2, bins + 1), np.int64)
-    write_masses(left, right, plain(pairs), either_way, margins, slots, masses, ties)
+    counts = np.empty((margins.scores.shape[1],) * 2)
+    write_masses(left, right, plain(pairs), either_way, margins, slots, counts, masses, ties)
     # An interval that starts exactly on a boundary does not cross it.
     low, high = ties[..., 0, :], ties[..., 1, :]
     np.copyto(high, low, where=low * bins == np.arange(bins + 1) * high[..., -1:])
@@ -70,17 +72,28 @@ def block_terms(
     terms = np.empty((len(left), len(pairs), *gains.shape), np.float32)
     n_rows = np.empty(terms.shape[:2], np.int64)
     d = left.shape[1]
-    crossed = _same_rows(left, right) if len(pairs) > 2 * d else np.zeros(len(left), bool)
+    crossed = _same_rows(left, right) if is_dense(pairs, d) else np.zeros(len(left), bool)
     if not crossed.any():
-        write, count = write_terms, 2
+        write = write_terms
     elif crossed.all():
-        write, count = write_crossed_terms, d if np.array_equal(left, right) else 2 * d
+        write = write_crossed_terms
     else:  # Each series takes its own way, so that the others cannot change its last bits.
         for some in (crossed, ~crossed):
             terms[some], n_rows[some] = block_terms(left[some], right[some], pairs, basis, gains)
         return terms, n_rows
+    count = d if left is right or np.array_equal(left, right) else 2 * d
     write(left, right, pairs, gains, new_margins(count, left, columns), slots, terms, n_rows)
     return terms, n_rows
+
+
+def is_dense(pairs: Array, n_variables: int) -> bool:
+    """Whether ascending pairs are so many, and so close, that all of a variable's go at once."""
+    if len(pairs) <= 2 * n_variables:
+        return False
+    steps = np.diff(pairs, axis=0)
+    within = steps[steps[:, 0] == 0, 1]
+    ascending = steps[:, 0].min() >= 0 and within.min() > 0
+    return bool(ascending and within.mean() <= _WIDEST_STEP)
 
 
 def joint_mass(codes: Array, bins: int) -> Floats:

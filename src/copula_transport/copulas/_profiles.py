@@ -4,39 +4,68 @@ A copula with time resolves four waves over a recording, which blurs a gesture. 
 number for each row, and so can afford many more.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
+from .._jit import kernel
 from .._types import Array, Floats
 from ._batch import Batch
 
 SHAPE_WAVES, PACE_WAVES = 16, 8
+_STEP = 2.0**-15
 
 
 def shape_vectors(batch: Batch) -> Floats:
     """``(series, channels, waves)``: each channel's ranks in (0, 1), as a sum of cosines."""
-    return cosine_terms(_unit_ranks(batch), batch, SHAPE_WAVES)[..., 1:]
+    return cosine_terms(_unit_ranks(batch.ranks), batch, SHAPE_WAVES)[..., 1:]
 
 
 def pace_vectors(batch: Batch) -> Floats:
     """``(series, channels, 1 + waves)``: how far ranks move in a row, overall and over time."""
-    # The root lets a smooth channel differ from a very smooth one.
-    return cosine_terms(np.sqrt(np.abs(np.diff(_unit_ranks(batch)))), batch, PACE_WAVES)
+    return cosine_terms(_paces(_unit_ranks(batch.ranks)), batch, PACE_WAVES)
 
 
 def cosine_terms(values: Floats, batch: Batch, waves: int) -> Floats:
     """The mean of ``(series, channels, rows)`` values, then their first cosines over each series.
 
-    Rows that are NaN, or that the batch does not keep, are left out.
+    Rows that are NaN, or that the batch does not keep, are left out. The values are overwritten.
     """
-    values, counts = summable(values, batch)
-    means = values.sum(axis=2, keepdims=True, where=~np.isnan(values)) / counts
-    centred = np.nan_to_num(values - exactly(means), copy=False)
+    kept = np.ones(values.shape[::2], bool) if batch.kept is None else batch.kept
     spans = batch.lengths - (batch.values.shape[2] - values.shape[2])
-    terms = np.empty((*values.shape[:2], waves))
-    for span in np.unique(spans):
-        angles = np.pi * np.outer(np.arange(span) + 0.5, np.arange(1, waves + 1)) / span
-        terms[spans == span] = centred[spans == span, :, :span] @ exactly(2**0.5 * np.cos(angles))
-    return np.concatenate([means, terms / counts], axis=2)
+    terms, counts = np.empty((*values.shape[:2], 1 + waves)), np.empty((*values.shape[:2], 1))
+    terms[..., 0] = _centre(values, kept, counts)
+    for span in np.unique(spans).tolist():
+        own = np.s_[:] if spans.min() == spans.max() else spans == span
+        terms[own, :, 1:] = values[own, :, :span] @ _cosines(span, waves)
+    terms[..., 1:] /= counts
+    return terms
+
+
+@lru_cache(maxsize=8)
+def _cosines(span: int, waves: int) -> Floats:
+    angles = np.pi * np.outer(np.arange(span) + 0.5, np.arange(1, waves + 1)) / span
+    return exactly(2**0.5 * np.cos(angles))
+
+
+@kernel
+def _centre(values: Floats, kept: Array, counts: Floats) -> Floats:
+    """Leave the values `exactly` less their means, and 0 where left out. Return the means."""
+    means = np.empty(values.shape[:2])
+    for s in range(values.shape[0]):
+        for c in range(values.shape[1]):
+            row, keep, total, n = values[s, c], kept[s], 0, 0
+            for t in range(len(row)):
+                used = keep[t] & (row[t] == row[t])
+                total += int(np.int32(np.rint(row[t] / _STEP) if used else 0.0))
+                n += used
+            counts[s, c, 0] = max(n, 1)
+            means[s, c] = total * _STEP / max(n, 1)
+            centre = np.rint(means[s, c] / _STEP)
+            for t in range(len(row)):
+                used = keep[t] & (row[t] == row[t])
+                row[t] = (np.rint(row[t] / _STEP) - centre) * _STEP if used else 0.0
+    return means
 
 
 def summable(values: Floats, batch: Batch) -> tuple[Floats, Array]:
@@ -49,10 +78,29 @@ def summable(values: Floats, batch: Batch) -> tuple[Floats, Array]:
 
 def exactly(values: Floats) -> Floats:
     """Rounded so that sums of products are exact, whatever the padding, the order or the BLAS."""
-    return np.rint(values * 2.0**15) * 2.0**-15
+    return np.rint(values / _STEP) * _STEP
 
 
-def _unit_ranks(batch: Batch) -> Floats:
-    present = batch.ranks >= 0
-    rows = np.count_nonzero(present, axis=2, keepdims=True)
-    return np.where(present, (batch.ranks + 1.0) / np.maximum(2 * rows, 1), np.nan)
+@kernel
+def _unit_ranks(ranks: Array) -> Floats:
+    units = np.empty(ranks.shape)
+    for s in range(ranks.shape[0]):
+        for c in range(ranks.shape[1]):
+            own, out, n = ranks[s, c], units[s, c], 0
+            for t in range(len(own)):
+                n += own[t] >= 0
+            for t in range(len(own)):
+                out[t] = (own[t] + 1.0) / (2 * n) if own[t] >= 0 else np.nan
+    return units
+
+
+@kernel
+def _paces(units: Floats) -> Floats:
+    paces = np.empty((units.shape[0], units.shape[1], units.shape[2] - 1))
+    for s in range(units.shape[0]):
+        for c in range(units.shape[1]):
+            own, out = units[s, c], paces[s, c]
+            for t in range(len(out)):
+                # The root lets a smooth channel differ from a very smooth one.
+                out[t] = np.sqrt(np.abs(own[t + 1] - own[t]))
+    return paces

@@ -1,7 +1,7 @@
 """Views: the families of copulas that are taken from one series."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,10 +9,10 @@ import numpy as np
 
 from .._errors import titled
 from .._types import Array, Floats
-from ..data._ranks import kept_rows
 from ..data._times import show_rows
 from ._batch import Batch
-from ._counting import block_copulas, block_terms
+from ._counting import block_copulas, block_terms, is_dense
+from ._variables import RANK, TIME, codes_of, distinct, reach, sides
 
 DEFAULT_VIEWS = ("pairs", "slopes", "moves", "turns", "momentum", "timing", "shape", "pace")
 AMPLITUDE_VIEWS = ("levels", "course", "power", "covariance")
@@ -25,8 +25,6 @@ MAX_CHANNEL_PAIRS = 8_192
 # "moves" has a copula for each lag, so with many channels it pairs each with the next few only.
 _ALL_MOVES, _NEAR_CHANNELS = 8, 3
 
-# A variable is the time index, a channel's rank, or its change in rank over so many rows.
-_TIME, _RANK = -1, 0
 _ROWS = re.compile(r"(\d+)-row|(?<=lag )(\d+)")
 
 
@@ -47,34 +45,38 @@ def choose_lags(lengths: Array) -> tuple[int, ...]:
     return tuple(2**power for power in range(int(longest).bit_length()))
 
 
-def blocks(view: str, n_channels: int, lags: Sequence[int]) -> list[Block]:
+def blocks(
+    view: str, n_channels: int, lags: Sequence[int], most_pairs: int = MAX_CHANNEL_PAIRS
+) -> list[Block]:
     """The two-dimensional copulas that make up one of the `COPULA_VIEWS`."""
     each = np.arange(n_channels)
     own, with_time = np.column_stack([each, each]), np.column_stack([each, 0 * each])
     match view:
         case "pairs":
-            return [Block(_RANK, _RANK, 0, _channel_pairs(n_channels, False), "{a} with {b}")]
+            pairs = _channel_pairs(n_channels, False, most_pairs)
+            return [Block(RANK, RANK, 0, pairs, "{a} with {b}")]
         case "slopes":
-            pairs = _channel_pairs(n_channels, True)
-            return [Block(_RANK, 1, 0, pairs, "{a} with the next change in {b}")]
+            pairs = _channel_pairs(n_channels, True, most_pairs)
+            return [Block(RANK, 1, 0, pairs, "{a} with the next change in {b}")]
         case "time":
-            return [Block(_RANK, _TIME, 0, with_time, "{a} with time")]
+            return [Block(RANK, TIME, 0, with_time, "{a} with time")]
         case "lags":
-            return [Block(_RANK, _RANK, h, own, f"{{a}} with itself at lag {h}") for h in lags]
+            return [Block(RANK, RANK, h, own, f"{{a}} with itself at lag {h}") for h in lags]
         case "moves":
-            a, b = np.triu_indices(n_channels, 1)
-            near = np.column_stack([a, b])[(b - a <= _NEAR_CHANNELS) | (n_channels <= _ALL_MOVES)]
+            ahead = _NEAR_CHANNELS if n_channels > _ALL_MOVES else n_channels - 1
+            a, b = each.repeat(ahead), (each[:, None] + np.arange(1, ahead + 1)).ravel()
+            near = np.column_stack([a, b])[b < n_channels]
             label = "the {}-row change in {{a}} with that in {{b}}"
             return [Block(h, h, 0, near, label.format(h)) for h in lags]
         case "turns":
             label = "{{a}} with its next {}-row change"
-            return [Block(_RANK, h, 0, own, label.format(h)) for h in lags]
+            return [Block(RANK, h, 0, own, label.format(h)) for h in lags]
         case "momentum":
             label = "the {}-row change in {{a}} with the next"
             return [Block(h, h, h, own, label.format(h)) for h in lags]
         case "timing":
             label = "the {}-row change in {{a}} with time"
-            return [Block(h, _TIME, 0, with_time, label.format(h)) for h in lags]
+            return [Block(h, TIME, 0, with_time, label.format(h)) for h in lags]
     raise KeyError(view)
 
 
@@ -100,40 +102,58 @@ def copulas_of(block: Block, batch: Batch, bins: int) -> tuple[Floats, Array]:
     return counted.masses, counted.n_rows
 
 
-def terms_of(block: Block, batch: Batch, basis: Floats, gains: Floats) -> tuple[Array, Array]:
-    """The `block_terms` of a block."""
-    return block_terms(*_sides(block, batch), block.pairs, basis, gains)
+def terms_of(
+    all_blocks: Sequence[Block], batch: Batch, basis: Floats, gains: Floats
+) -> tuple[Array, Array]:
+    """The `block_terms` of these blocks' copulas, one after another."""
+    ends = np.cumsum([len(block.pairs) for block in all_blocks])
+    terms = np.empty((len(batch.ranks), ends[-1], *gains.shape), np.float32)
+    n_rows = np.empty(terms.shape[:2], np.int64)
+    scattered = np.ones(ends[-1], bool)
+    for block, end in zip(all_blocks, ends.tolist(), strict=True):
+        if is_dense(block.pairs, batch.ranks.shape[1]):
+            own = np.s_[end - len(block.pairs) : end]
+            found = block_terms(*_sides(block, batch), block.pairs, basis, gains)
+            terms[:, own], n_rows[:, own], scattered[own] = *found, False
+    places = np.flatnonzero(scattered)
+    for some, codes, pairs in by_scale(copula_table(all_blocks)[places], batch):
+        found = block_terms(codes, codes, pairs, basis, gains)
+        terms[:, places[some]], n_rows[:, places[some]] = found
+    return terms, n_rows
+
+
+def copula_table(all_blocks: Sequence[Block]) -> Array:
+    """The blocks' copulas, as `sides` takes them."""
+    counts = [len(block.pairs) for block in all_blocks]
+    left, right, lag = np.repeat([block[:3] for block in all_blocks], counts, axis=0).T
+    a, b = np.concatenate([block.pairs for block in all_blocks]).T
+    return np.column_stack([left, a, right, b, lag])
+
+
+def by_scale(copulas: Array, batch: Batch) -> Iterator[tuple[Array, Array, Array]]:
+    """The places of the copulas of one lag, their variables' codes, and each one's two variables.
+
+    Views share their variables at a lag, and memory does not grow with the number of lags.
+    """
+    variables, scales = sides(copulas, batch), copulas[:, ::2].max(axis=1)
+    for scale in np.unique(scales):
+        some = np.flatnonzero(scales == scale)
+        own, pairs = distinct(variables[some])
+        yield some, codes_of(own, batch), pairs
 
 
 def _sides(block: Block, batch: Batch) -> tuple[Array, Array]:
-    """Both variables' codes, row against row. Series too short for the lag use their longest."""
-    most = reach(batch.lengths.min())
-    lag = min(block.lag, most)
-    left, right = (_variable(batch, min(kind, most)) for kind in (block.left, block.right))
-    rows = min(left.shape[2], right.shape[2] - lag)
-    left, right = left[..., :rows], right[..., lag : lag + rows]
-    if batch.kept is None:
-        return left, right
-    return kept_rows(left, batch.kept), kept_rows(right, batch.kept)
-
-
-def reach(length: int) -> int:
-    """The longest lag, a power of two, that leaves two successive changes to compare twice."""
-    return 2 ** max(int(length - 2).bit_length() - 2, 0)
-
-
-def _variable(batch: Batch, kind: int) -> Array:
-    if kind == _TIME:
-        n_series, _, rows = batch.ranks.shape
-        return np.arange(rows, dtype=batch.ranks.dtype).reshape(1, 1, -1).repeat(n_series, axis=0)
-    return batch.ranks if kind == _RANK else batch.rank_changes(kind)
+    """The codes of both variables, row against row, for every channel."""
+    each = np.arange(batch.ranks.shape[1])
+    variables = sides(copula_table([block._replace(pairs=np.column_stack([each, each]))]), batch)
+    return codes_of(variables[:, 0], batch), codes_of(variables[:, 1], batch)
 
 
 @lru_cache(maxsize=8)
-def _channel_pairs(n_channels: int, ordered: bool) -> Array:
-    """All pairs of channels or, past `MAX_CHANNEL_PAIRS`, those at evenly spaced offsets."""
+def _channel_pairs(n_channels: int, ordered: bool, most: int) -> Array:
+    """All pairs of channels or, past ``most``, those at evenly spaced offsets."""
     a, b = np.indices((n_channels, n_channels)).reshape(2, -1)
     wanted = np.ones(len(a), bool) if ordered else a < b
-    stride = -(-wanted.sum() // MAX_CHANNEL_PAIRS) or 1
+    stride = -(-wanted.sum() // most) or 1
     wanted &= (b - a) % stride == 0
     return np.column_stack([a[wanted], b[wanted]])

@@ -108,21 +108,6 @@ def _write_twice_ranks(codes: Array, ranks: Array) -> Array:
     return repeats
 
 
-@kernel
-def step_codes(ranks: Array, horizon: int) -> Array:
-    """Codes, from 0, of the change over ``horizon`` rows in ``(series, channels, rows)`` ranks."""
-    steps, code = np.empty((*ranks.shape[:2], ranks.shape[2] - horizon), ranks.dtype), ranks.dtype
-    for s in range(ranks.shape[0]):
-        for c in range(ranks.shape[1]):
-            earlier, later, out = ranks[s, c], ranks[s, c, horizon:], steps[s, c]
-            least = code.type(0)
-            for t in range(len(out)):
-                least = min(least, code.type(later[t] - earlier[t]))
-            for t in range(len(out)):
-                out[t] = (later[t] - earlier[t] - least) | -code.type((earlier[t] | later[t]) < 0)
-    return steps
-
-
 def kept_rows(codes: Array, kept: Array, missing: float = MISSING) -> Array:
     """The rows of a ``(series, channels, rows)`` array that are ``kept``, padded as missing."""
     kept = kept[:, : codes.shape[2]].copy()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._eigen import leading_eigen
+from .._eigen import approximate_eigen
 from .._types import Array, Floats
 
 _AXES = 20
@@ -38,15 +38,15 @@ class Spectrum(NamedTuple):
     signal: float
     variance: float
     noise: float
-    gram: Floats
+    gram: Array
     leading: Floats
 
 
 def spectrum(vectors: Array, errors: Array, stretch: bool) -> Spectrum:
     """Examine centred ``vectors``, given centred draws of their sampling ``errors``."""
     n = len(vectors)
-    gram = (vectors @ vectors.T).astype(float)
-    squares, frame = leading_eigen(gram, _AXES)
+    gram = vectors @ vectors.T
+    squares, frame = approximate_eigen(gram, _AXES)
     if squares[0] <= 0:
         return Spectrum(vectors[:0], 0.0, 0.0, 0.0, gram, np.zeros(n))
     real = squares > 1e-5 * squares[0]
@@ -57,11 +57,12 @@ def spectrum(vectors: Array, errors: Array, stretch: bool) -> Spectrum:
     # Noise on all other axes leaks into a sample's leading ones, up to the Marchenko-Pastur edge.
     signal = 1 - (np.sqrt(along) + np.sqrt(noise / (n - 1))) ** 2 / (squares / (n - 1))
     added = (np.sqrt(squares[0] / squares) - 1) * np.clip(signal / _AMPLE_SIGNAL, 0, 1) * stretch
-    gram += (frame * added * squares) @ frame.T
+    further = (frame * np.sqrt(added * squares)).astype(gram.dtype)
+    gram += further @ further.T
     return Spectrum(
         (axes * np.sqrt(added)[:, None])[added > 0].astype(np.float32),
         float(signal.max()),
-        float(np.trace(gram) / (n - 1)),
+        float(np.trace(gram, dtype=float) / (n - 1)),
         float(noise + added @ along),
         gram,
         frame[:, 0] * np.sqrt(squares[0] * (1 + added[0])),

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._errors import InputError, LimitError, check_choice
 from .._types import Array, Floats
-from ..copulas._amplitude import pooled_knots, pooled_places
+from ..copulas._amplitude import channels_together, pooled_knots, pooled_places
 from ..copulas._batch import Batch, padded, similar_lengths, trimmed
 from ..copulas._empirical import check_bins
 from ..copulas._gaussian import GAUSSIAN_METRICS
@@ -71,6 +71,7 @@ def make_plan(
         margin_scale=pooled_scale(series) if "margins" in usable else None,
         knots=pooled_knots(series) if set(usable) & set(POOLED_VIEWS) else None,
         rate=panel.rate,
+        together=channels_together(n_channels),
         **options,
     )
     check_choice("gaussian_metric", plan.gaussian_metric, GAUSSIAN_METRICS)
@@ -134,9 +135,11 @@ def _describe_batch(
 ) -> tuple[dict[str, Array], list[Array], list[Any] | None]:
     values, mask = padded(series), padded([m[None] for m in kept])[:, 0] == 1 if kept else None
     batch = Batch(values, mask, None if plan.knots is None else pooled_places(values, plan.knots))
-    views = [plan.view(name) for name in plan.views]
     try:
-        found = {v.name: v.described(batch) if exact else v.embedded(batch) for v in views}
+        if exact:
+            found = {view: plan.view(view).described(batch) for view in plan.views}
+        else:
+            found = plan.embedded(batch, plan.views)
         fault = None
     except TooFewRows as error:
         place, view, part, count = error.args

@@ -1,6 +1,6 @@
 """The combined intra distance between built features."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import iadd
@@ -15,6 +15,7 @@ from ..data._panel import Panel
 from ..parallel._tiles import fill_matrix, run_tasks
 from ..transport._embedding import embedded_distances
 from ..transport._points import check_solver
+from ._budget import within_budget
 from ._features import Features, build_features, make_plan
 from ._vectors import VECTOR_VIEWS
 from ._views import Plan
@@ -22,6 +23,8 @@ from ._weights import Weights, fixed_weights, learn_weights
 
 METHODS = ("auto", "exact", "embedding", "sinkhorn")
 _SECONDS_WITHOUT_TILES = 0.5
+
+Learner = Callable[[Panel, Plan, Features, bool, int | None], Weights]
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,7 @@ def fit_metric(
     ground: str = "cityblock",
     reg: float | None = None,
     gaussian_metric: str = "bures",
+    learn: Learner = learn_weights,
 ) -> tuple[Metric, Features]:
     """Resolve the options for a usable panel, and build its features."""
     solver = "sinkhorn" if check_choice("method", method, METHODS) == "sinkhorn" else "exact"
@@ -98,8 +102,9 @@ def fit_metric(
     elif check_choice("weights", weights, ("equal", "learn")) == "equal" or len(plan.views) == 1:
         combination = fixed_weights(plan)
     else:
+        plan = within_budget(plan, panel, n_jobs)
         features = build_features(panel, plan, exact=False, n_jobs=n_jobs)
-        combination = learn_weights(panel, plan, features, method == "embedding", n_jobs)
+        combination = learn(panel, plan, features, method == "embedding", n_jobs)
     metric = Metric(plan, combination, method)
     if metric.exact or features is None:
         features = metric.features(panel, n_jobs)

@@ -19,9 +19,8 @@ _PLAIN = {
     "pace": (pace_vectors, "the pace of {}"),
     "levels": (level_vectors, "the values of {}"),
     "course": (course_vectors, "the course of {}"),
-    "covariance": (covariance_vectors, "the covariances of {}"),
 }
-VECTOR_VIEWS = (*_PLAIN, "power", "rhythms", "margins")
+VECTOR_VIEWS = (*_PLAIN, "covariance", "power", "rhythms", "margins")
 
 
 def rhythm_lags(lags: Sequence[int]) -> Sequence[int]:
@@ -31,6 +30,8 @@ def rhythm_lags(lags: Sequence[int]) -> Sequence[int]:
 
 def part_labels(view: str, lags: Sequence[int]) -> list[str]:
     """In words, each part that the view has for a channel, whose name goes in the braces."""
+    if view == "covariance":
+        return ["the covariances of {}"]
     if view == "power":
         return [f"the size of the {lag}-row changes in {{}}" for lag in lags]
     if view == "rhythms":
@@ -38,11 +39,18 @@ def part_labels(view: str, lags: Sequence[int]) -> list[str]:
     return ["the values of {}", "the spread of {}"] if view == "margins" else [_PLAIN[view][1]]
 
 
-def vectors_of(view: str, batch: Batch, lags: Sequence[int], scale: Floats | None) -> Floats:
-    """A view's ``(series, parts, F)`` vectors; ``scale`` is that of the margins."""
+def vectors_of(
+    view: str, batch: Batch, lags: Sequence[int], scale: Floats | None, together: int
+) -> Floats:
+    """A view's ``(series, parts, F)`` vectors; ``scale`` is that of the margins.
+
+    A covariance matrix holds ``together`` successive channels.
+    """
     if view == "margins":
         assert scale is not None
         return margin_vectors(batch.kept_values(), scale)
     if view == "rhythms":
-        return rhythm_vectors(batch, rhythm_lags(lags))
+        return rhythm_vectors(batch, rhythm_lags(lags), together)
+    if view == "covariance":
+        return covariance_vectors(batch, together)
     return power_vectors(batch, lags) if view == "power" else _PLAIN[view][0](batch)

@@ -1,7 +1,8 @@
 """How each view describes a batch of series, and compares two descriptions."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -10,7 +11,15 @@ from .._types import Array, Floats
 from ..copulas._batch import Batch, padded
 from ..copulas._counting import joint_mass
 from ..copulas._gaussian import gaussian_distances, gaussian_vectors, score_correlation
-from ..copulas._views import Block, blocks, copula_names, copulas_of, in_time, terms_of
+from ..copulas._views import (
+    COPULA_VIEWS,
+    Block,
+    blocks,
+    copula_names,
+    copulas_of,
+    in_time,
+    terms_of,
+)
 from ..data._collection import MIN_ROWS
 from ..data._ranks import mid_ranks, rank_codes
 from ..transport._embedding import cosines, embed, pair_damping
@@ -23,7 +32,11 @@ MAX_JOINT_CELLS = 4_096
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """Everything that decides which copulas are taken from a series and how they are compared."""
+    """Everything that decides which copulas are taken from a series and how they are compared.
+
+    A view in ``chosen`` has only those of its copulas: rows of a block's number and two channels.
+    A covariance matrix holds ``together`` channels, or else all.
+    """
 
     views: tuple[str, ...]
     n_channels: int
@@ -36,6 +49,29 @@ class Plan:
     margin_scale: Floats | None = None
     knots: Floats | None = None
     rate: float | None = None
+    together: int | None = None
+    chosen: dict[str, Array] = field(default_factory=dict)
+
+    def blocks(self, view: str) -> list[Block]:
+        """The copulas of one of the `COPULA_VIEWS`."""
+        every = blocks(view, self.n_channels, self.lags)
+        if (chosen := self.chosen.get(view)) is None:
+            return every
+        return [one._replace(pairs=chosen[chosen[:, 0] == i, 1:]) for i, one in enumerate(every)]
+
+    def embedded(self, batch: Batch, views: Sequence[str]) -> dict[str, Array]:
+        """Each view's ``(series, K, F)`` vectors, whose distances rank like the exact ones."""
+        own = {view: self.blocks(view) for view in views if view in COPULA_VIEWS}
+        found = {}
+        if own:  # All at once, as they have variables in common.
+            basis, gains = cosines(self.bins), pair_damping(self.bins)
+            terms, n_rows = terms_of([*chain(*own.values())], batch, basis, gains)
+            end = 0
+            for view, its_blocks in own.items():
+                start, end = end, end + sum(len(block.pairs) for block in its_blocks)
+                _check_rows(view, batch, n_rows[:, start:end])
+                found[view] = terms[:, start:end].reshape(len(terms), end - start, -1)
+        return {v: found[v] if v in found else self.view(v).embedded(batch) for v in views}
 
     def view(self, name: str) -> "View":
         """The view called ``name``."""
@@ -49,6 +85,13 @@ class Plan:
 
 class TooFewRows(Exception):
     """Arguments: the series' place in its batch, the view, the copula's place, and its rows."""
+
+
+def _check_rows(view: str, batch: Batch, n_rows: Array) -> None:
+    least = 2 if view in COPULA_VIEWS and view != "pairs" else MIN_ROWS
+    if batch.kept is None and n_rows.min() < least:
+        series, part = np.argwhere(n_rows < least)[0]
+        raise TooFewRows(series, view, part, n_rows[series, part])
 
 
 @dataclass(frozen=True)
@@ -71,7 +114,7 @@ class View:
         raise NotImplementedError
 
     def embedded(self, batch: Batch) -> Array:
-        """Vectors of shape ``(series, K, F)``, whose distances rank like the exact ones."""
+        """See `Plan.embedded`."""
         masses = self.described(batch)
         return embed(masses, masses.ndim - 2)
 
@@ -93,40 +136,25 @@ class View:
 
     def _complete_codes(self, batch: Batch) -> list[Array]:
         codes = [rank_codes(one[:, ~np.isnan(one).any(axis=0)]) for one in batch.kept_values()]
-        self._check_rows(batch, np.array([[one.shape[1]] for one in codes]), MIN_ROWS)
+        _check_rows(self.name, batch, np.array([[one.shape[1]] for one in codes]))
         return codes
-
-    def _check_rows(self, batch: Batch, n_rows: Array, least: int) -> None:
-        if batch.kept is None and n_rows.min() < least:
-            series, part = np.argwhere(n_rows < least)[0]
-            raise TooFewRows(series, self.name, part, n_rows[series, part])
 
 
 class PairCopulas(View):
     """Families of two-dimensional copulas."""
 
     def groups(self) -> Array:
-        sizes = [len(block.pairs) for block in self._blocks()]
+        sizes = [len(block.pairs) for block in self.plan.blocks(self.name)]
         return np.repeat(np.arange(len(sizes)), sizes)
 
     def names(self, channels: Sequence[Hashable]) -> list[str]:
-        return copula_names(self._blocks(), channels, self.plan.rate)
+        return copula_names(self.plan.blocks(self.name), channels, self.plan.rate)
 
     def described(self, batch: Batch) -> Array:
-        return self._collect(batch, lambda block: copulas_of(block, batch, self.plan.bins))
-
-    def embedded(self, batch: Batch) -> Array:
-        basis, gains = cosines(self.plan.bins), pair_damping(self.plan.bins)
-        terms = self._collect(batch, lambda block: terms_of(block, batch, basis, gains))
-        return terms.reshape(*terms.shape[:2], -1)
-
-    def _blocks(self) -> list[Block]:
-        return blocks(self.name, self.plan.n_channels, self.plan.lags)
-
-    def _collect(self, batch: Batch, build: Callable[[Block], tuple[Floats, Array]]) -> Floats:
-        found, n_rows = zip(*map(build, self._blocks()), strict=True)
-        self._check_rows(batch, np.hstack(n_rows), MIN_ROWS if self.name == "pairs" else 2)
-        return found[0] if len(found) == 1 else np.hstack(found)
+        each = [copulas_of(one, batch, self.plan.bins) for one in self.plan.blocks(self.name)]
+        masses, n_rows = zip(*each, strict=True)
+        _check_rows(self.name, batch, np.hstack(n_rows))
+        return masses[0] if len(masses) == 1 else np.hstack(masses)
 
 
 class JointGrid(View):
@@ -153,7 +181,7 @@ class JointPoints(View):
 
     def embedded(self, batch: Batch) -> Array:
         # The lowest frequencies of a joint copula are those of its pairs.
-        pairs = self.plan.view("pairs").embedded(batch)
+        pairs = self.plan.embedded(batch, ["pairs"])["pairs"]
         return pairs.reshape(len(pairs), 1, -1)
 
     def exact(self, a: Array, b: Array, upper_only: bool) -> Floats:
@@ -180,7 +208,7 @@ class Gaussian(View):
     def described(self, batch: Batch) -> Array:
         present = (batch.ranks >= 0).astype(np.float32)
         shared = (present @ present.swapaxes(1, 2)).min(axis=(1, 2)).astype(int)
-        self._check_rows(batch, shared[:, None], MIN_ROWS)
+        _check_rows(self.name, batch, shared[:, None])
         return np.array([[score_correlation(one)] for one in batch.kept_values()])
 
     def embedded(self, batch: Batch) -> Array:
@@ -206,7 +234,9 @@ class Vectors(View):
 
     def described(self, batch: Batch) -> Array:
         plan = self.plan
-        return vectors_of(self.name, batch, plan.lags, plan.margin_scale).astype(np.float32)
+        together = plan.together or plan.n_channels
+        vectors = vectors_of(self.name, batch, plan.lags, plan.margin_scale, together)
+        return vectors.astype(np.float32)
 
     def embedded(self, batch: Batch) -> Array:
         return self.described(batch)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from .._types import Array, Floats
 from ..copulas._batch import trimmed
 from ..copulas._views import AMPLITUDE_VIEWS
 from ..data._panel import Panel
-from ..parallel._task import one_blas_thread
+from ..parallel._tiles import run_tasks
 from ._axes import Spectrum, spectrum
 from ._earned import explained_share, neighbours_by
 from ._features import Features, build_features
@@ -81,14 +82,14 @@ def learn_weights(
     chosen = chosen[~stuck] if stuck.mean() < 1 / 3 else chosen
     per_row = float(np.mean(1 / embedded.rows[chosen]))
     errors = _sampling_errors(panel, plan, embedded, chosen[:_NOISE_SAMPLES], n_jobs)
+    tasks = [
+        (part[chosen], errors[view] * per_row**0.5, plan.view(view).groups(), stretch)
+        for view, part in embedded.parts.items()
+    ]
     scales, spectra = {}, {}
-    with one_blas_thread():
-        for view, part in embedded.parts.items():
-            vectors, error = (_centred(x) for x in (part[chosen], errors[view] * per_row**0.5))
-            scales[view] = _scales(vectors, plan.view(view).groups())
-            unit = (scales[view] / np.sqrt(part.shape[1])).astype(np.float32)[:, None]
-            vectors, error = ((x * unit).reshape(len(x), -1) for x in (vectors, error))
-            spectra[view] = spectrum(vectors, error, stretch)
+    results = run_tasks(_examine, tasks, n_jobs=n_jobs, label="Weights")
+    for view, (scales[view], *found) in zip(embedded.parts, results, strict=True):
+        spectra[view] = Spectrum(*found)
     shares, gains, noise = _shares(spectra), {}, {}
     for view, own in spectra.items():
         variance = own.variance or 1.0
@@ -96,6 +97,16 @@ def learn_weights(
         noise[view] = min(own.noise / variance, 1) / 2 / per_row * shares[view] ** 2
     stretches = {view: own.stretches for view, own in spectra.items() if len(own.stretches)}
     return Weights(shares, gains, noise, float(np.median(embedded.rows)), stretches)
+
+
+def _examine(vectors: Array, errors: Array, groups: Array, stretch: bool) -> tuple[Any, ...]:
+    """A view's `_scales`, then the fields of its `spectrum` on those scales."""
+    vectors, errors = _centred(vectors), _centred(errors)
+    scales = _scales(vectors, groups)
+    unit = (scales / np.sqrt(len(groups))).astype(np.float32).repeat(vectors.shape[2])
+    vectors, errors = vectors.reshape(len(vectors), -1), errors.reshape(len(errors), -1)
+    vectors *= unit
+    return scales, *spectrum(vectors, errors * unit, stretch)
 
 
 def _shares(spectra: dict[str, Spectrum]) -> dict[str, float]:
@@ -116,7 +127,8 @@ def _shares(spectra: dict[str, Spectrum]) -> dict[str, float]:
 
 def _scales(vectors: Array, groups: Array) -> Floats:
     """For each part of centred vectors, the multiplier that gives its group a variance of 1."""
-    variances = np.einsum("nkf,nkf->k", vectors, vectors, dtype=np.float64) / (len(vectors) - 1)
+    variances = np.einsum("nkf,nkf->kf", vectors, vectors).sum(axis=1, dtype=float)
+    variances /= len(vectors) - 1
     spread = np.bincount(groups, variances) / np.bincount(groups)
     # A lag on which all series agree, but for rounding, must not be blown up.
     return np.maximum(spread, max(1e-3 * spread.max(), 1e-9))[groups] ** -0.5
@@ -127,7 +139,10 @@ def _has_constant_channel(series: Floats) -> bool:
 
 
 def _centred(vectors: Array) -> Array:
-    return vectors - vectors.mean(axis=0, dtype=np.float64).astype(vectors.dtype)
+    """From the first, so that equal vectors give exactly zero."""
+    vectors = vectors - vectors[0]
+    vectors -= vectors.mean(axis=0)
+    return vectors
 
 
 def _sampling_errors(
