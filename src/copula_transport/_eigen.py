@@ -10,7 +10,7 @@ from ._types import Array, Floats
 _SPARE_AXES, _ITERATIONS = 12, 4
 
 
-def leading_eigen(matrix: Floats, count: int) -> tuple[Floats, Floats]:
+def leading_eigen(matrix: Array, count: int) -> tuple[Floats, Floats]:
     """Up to ``count`` eigenvalues, largest first, and their vectors in columns."""
     n, count = len(matrix), min(count, len(matrix))
     # LAPACK's quick way to a few of them can fail, or return too few, when many are equal.

@@ -73,7 +73,10 @@ class Partitions:
         size = min(_GRAPH_SIZES, key=lambda size: abs(np.log(size * k / len(self.distances))))
         key = size, max(k, MOST_SPECTRAL + 1)
         if key not in self._spectra:
-            self._spectra[key] = leading_eigen(affinities(links(self.distances, size)), key[1])
+            # Single precision takes half the time, and the graph is far coarser than that.
+            graph = affinities(links(self.distances, size)).astype(np.float32)
+            values, vectors = leading_eigen(graph, key[1])
+            self._spectra[key] = values.astype(float), vectors.astype(float)
         return self._spectra[key]
 
 

@@ -14,7 +14,6 @@ from .._types import Array, Floats
 from ._batch import Batch
 from ._margins import quantiles
 from ._profiles import cosine_terms, exactly, summable
-from ._variables import reach
 
 KNOTS, _VALUES_POOLED, _FEWEST_POOLED = 4_096, 2**17, 16
 _WAVES, _MOST_TOGETHER = 4, 64
@@ -90,7 +89,7 @@ def _haar_details(batch: Batch, lags: Sequence[int]) -> Iterator[Floats]:
     )
     inside = np.arange(scores.shape[2]) < batch.lengths[:, None, None]
     for lag in lags:
-        h = min(lag, reach(batch.lengths.min()))
+        h = min(lag, batch.reach)
         with np.errstate(invalid="ignore"):  # A stretch with no values has no mean.
             means = (sums[..., h:] - sums[..., :-h]) / (counts[..., h:] - counts[..., :-h])
         yield np.where(inside[..., 2 * h - 1 :], means[..., h:] - means[..., :-h], np.nan)

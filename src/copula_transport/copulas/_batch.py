@@ -37,6 +37,11 @@ class Batch:
         """The rows of each series, less its padding."""
         return self.values.shape[2] - (self.ranks.max(axis=1)[:, ::-1] >= 0).argmax(axis=1)
 
+    @cached_property
+    def reach(self) -> int:
+        """The longest lag that every series has."""
+        return reach(self.lengths.min())
+
     def kept_values(self) -> Floats:
         """The values, with NaN in the rows that are not kept."""
         return (
@@ -59,6 +64,11 @@ class Batch:
         mixed *= mixed
         codes = self.ranks + 1 if self.places is None else self.ranks + (self.places + np.int64(2))
         return np.einsum("sct,ct->s", codes, mixed, dtype=np.uint64, casting="unsafe")
+
+
+def reach(length: int) -> int:
+    """The longest lag, a power of two, that leaves two successive changes to compare twice."""
+    return 2 ** max(int(length - 2).bit_length() - 2, 0)
 
 
 def trimmed(series: Floats) -> Floats:

@@ -4,8 +4,6 @@ A copula with time resolves four waves over a recording, which blurs a gesture. 
 number for each row, and so can afford many more.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from .._jit import kernel
@@ -42,10 +40,17 @@ def cosine_terms(values: Floats, batch: Batch, waves: int) -> Floats:
     return terms
 
 
-@lru_cache(maxsize=8)
+@kernel
 def _cosines(span: int, waves: int) -> Floats:
-    angles = np.pi * np.outer(np.arange(span) + 0.5, np.arange(1, waves + 1)) / span
-    return exactly(2**0.5 * np.cos(angles))
+    """`exactly`, by Chebyshev's recurrence."""
+    table = np.empty((span, waves))
+    for t in range(span):
+        first = np.cos(np.pi * (t + 0.5) / span)
+        before, wave = 1.0, first
+        for k in range(waves):
+            table[t, k] = np.rint(2**0.5 * wave / _STEP) * _STEP
+            before, wave = wave, 2 * first * wave - before
+    return table
 
 
 @kernel

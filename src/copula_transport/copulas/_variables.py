@@ -1,9 +1,11 @@
 """The variables that copulas are taken of: a channel's rank, its change in rank, or the time."""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from .._jit import lean_kernel, plain
+import numpy as np
+
+from .._jit import lean_kernel
 from .._types import Array
 from ..data._ranks import kept_rows
 from ._batch import Batch
@@ -12,38 +14,32 @@ from ._batch import Batch
 TIME, RANK = -1, 0
 
 
-def reach(length: int) -> int:
-    """The longest lag, a power of two, that leaves two successive changes to compare twice."""
-    return 2 ** max(int(length - 2).bit_length() - 2, 0)
+class Side(NamedTuple):
+    """One kind of variable, over so many rows from a start."""
+
+    kind: int
+    start: int
+    rows: int
 
 
-def sides(copulas: Array, batch: Batch) -> Array:
-    """The ``(K, 2, 4)`` variables of copulas, each as its kind, channel, first row and rows.
+def sides(left: int, right: int, lag: int, batch: Batch) -> tuple[Side, Side]:
+    """Two kinds of variable, ``lag`` rows apart. Series too short for a lag use their longest."""
+    left, right, lag = (min(rows, batch.reach) for rows in (left, right, lag))
+    rows = batch.ranks.shape[2] - max(left, max(right, 0) + lag)
+    return Side(left, 0, rows), Side(right, lag, rows)
 
-    A copula is a row of five: the left kind and channel, the right ones, and the right side's lag.
-    Series too short for a lag use their longest.
+
+def codes_of(all_sides: Sequence[Side], wanted: Array, batch: Batch) -> Array:
+    """``(series, wanted, rows)`` codes, on the rows that the batch keeps.
+
+    A variable's number is its side's place times the number of channels, plus its channel.
     """
-    left, right, lag = np.minimum(copulas[:, ::2], reach(batch.lengths.min())).T
-    rows = batch.ranks.shape[2] - np.maximum(left.clip(0), right.clip(0) + lag)
-    columns = [left, copulas[:, 1], 0 * lag, rows, right, copulas[:, 3], lag, rows]
-    return np.column_stack(columns).reshape(-1, 2, 4)
-
-
-def distinct(variables: Array) -> tuple[Array, Array]:
-    """Each of ``(..., 4)`` variables once, and where each stands among those."""
-    flat = variables.reshape(-1, 4)
-    sizes = [int(column.max()) + 2 for column in flat.T]
-    keys = np.ravel_multi_index(tuple(flat.T + 1), sizes)
-    places, found = pd.factorize(keys)
-    return np.column_stack(np.unravel_index(found, sizes)) - 1, places.reshape(variables.shape[:-1])
-
-
-def codes_of(variables: Array, batch: Batch) -> Array:
-    """``(series, variables, rows)`` codes. Only the rows that the batch keeps are there."""
-    ranks, rows = batch.ranks, int(variables[:, 3].max())
+    ranks, rows = batch.ranks, max(side.rows for side in all_sides)
+    places, channels = np.divmod(wanted, ranks.shape[1])
+    variables = np.column_stack([np.array(all_sides)[places], channels])
     codes = np.empty((len(ranks), len(variables), rows), ranks.dtype)
     time = np.arange(ranks.shape[2], dtype=ranks.dtype)
-    _write_codes(ranks, time, 0 * time, plain(variables), codes)
+    _write_codes(ranks, time, 0 * time, variables, codes)
     return codes if batch.kept is None else kept_rows(codes, batch.kept)
 
 
@@ -52,8 +48,8 @@ def _write_codes(ranks: Array, time: Array, zero: Array, variables: Array, codes
     code = ranks.dtype.type
     for s in range(len(ranks)):
         for v in range(len(variables)):
-            kind, start, rows = variables[v, 0], variables[v, 2], variables[v, 3]
-            own, out = ranks[s, variables[v, 1]], codes[s, v]
+            kind, start, rows = variables[v, 0], variables[v, 1], variables[v, 2]
+            own, out = ranks[s, variables[v, 3]], codes[s, v]
             later = time[start:] if kind == TIME else own[start + kind :]
             earlier = own[start:] if kind > RANK else zero
             least = bits = code(0)

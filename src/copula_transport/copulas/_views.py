@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,9 @@ import numpy as np
 from .._errors import titled
 from .._types import Array, Floats
 from ..data._times import show_rows
-from ._batch import Batch
+from ._batch import Batch, reach
 from ._counting import block_copulas, block_terms, is_dense
-from ._variables import RANK, TIME, codes_of, distinct, reach, sides
+from ._variables import RANK, TIME, Side, codes_of, sides
 
 DEFAULT_VIEWS = ("pairs", "slopes", "moves", "turns", "momentum", "timing", "shape", "pace")
 AMPLITUDE_VIEWS = ("levels", "course", "power", "covariance")
@@ -36,6 +37,11 @@ class Block(NamedTuple):
     lag: int
     pairs: Array
     label: str
+
+    @property
+    def scale(self) -> int:
+        """The rows that a change or the lag spans."""
+        return max(self.left, self.right, self.lag)
 
 
 def choose_lags(lengths: Array) -> tuple[int, ...]:
@@ -98,7 +104,8 @@ def in_time(label: str, rate: float | None) -> str:
 
 def copulas_of(block: Block, batch: Batch, bins: int) -> tuple[Floats, Array]:
     """A block's ``(series, pairs, bins, bins)`` masses, and the rows behind each."""
-    counted = block_copulas(*_sides(block, batch), block.pairs, bins)
+    left, right = _sides(block, batch)
+    counted = block_copulas(left, right, block.pairs, bins)
     return counted.masses, counted.n_rows
 
 
@@ -106,47 +113,56 @@ def terms_of(
     all_blocks: Sequence[Block], batch: Batch, basis: Floats, gains: Floats
 ) -> tuple[Array, Array]:
     """The `block_terms` of these blocks' copulas, one after another."""
-    ends = np.cumsum([len(block.pairs) for block in all_blocks])
-    terms = np.empty((len(batch.ranks), ends[-1], *gains.shape), np.float32)
-    n_rows = np.empty(terms.shape[:2], np.int64)
-    scattered = np.ones(ends[-1], bool)
-    for block, end in zip(all_blocks, ends.tolist(), strict=True):
+    terms = np.empty((len(batch.ranks), count_of(all_blocks), *gains.shape), np.float32)
+    n_rows, scattered = np.empty(terms.shape[:2], np.int64), []
+    for places, block in placed(all_blocks):
         if is_dense(block.pairs, batch.ranks.shape[1]):
-            own = np.s_[end - len(block.pairs) : end]
-            found = block_terms(*_sides(block, batch), block.pairs, basis, gains)
-            terms[:, own], n_rows[:, own], scattered[own] = *found, False
-    places = np.flatnonzero(scattered)
-    for some, codes, pairs in by_scale(copula_table(all_blocks)[places], batch):
-        found = block_terms(codes, codes, pairs, basis, gains)
-        terms[:, places[some]], n_rows[:, places[some]] = found
+            a, b = _sides(block, batch)
+            terms[:, places], n_rows[:, places] = block_terms(a, b, block.pairs, basis, gains)
+        else:
+            scattered.append((places, block))
+    for places, codes, pairs in by_scale(scattered, batch):
+        terms[:, places], n_rows[:, places] = block_terms(codes, codes, pairs, basis, gains)
     return terms, n_rows
 
 
-def copula_table(all_blocks: Sequence[Block]) -> Array:
-    """The blocks' copulas, as `sides` takes them."""
-    counts = [len(block.pairs) for block in all_blocks]
-    left, right, lag = np.repeat([block[:3] for block in all_blocks], counts, axis=0).T
-    a, b = np.concatenate([block.pairs for block in all_blocks]).T
-    return np.column_stack([left, a, right, b, lag])
+def count_of(all_blocks: Sequence[Block]) -> int:
+    """How many copulas these blocks have."""
+    return sum(len(block.pairs) for block in all_blocks)
 
 
-def by_scale(copulas: Array, batch: Batch) -> Iterator[tuple[Array, Array, Array]]:
-    """The places of the copulas of one lag, their variables' codes, and each one's two variables.
+def placed(all_blocks: Sequence[Block]) -> list[tuple[Array, Block]]:
+    """Each block, after the places of its copulas among them all."""
+    ends = accumulate(len(block.pairs) for block in all_blocks)
+    each = zip(ends, all_blocks, strict=True)
+    return [(np.arange(end - len(block.pairs), end), block) for end, block in each]
+
+
+def by_scale(
+    some: Sequence[tuple[Array, Block]], batch: Batch
+) -> Iterator[tuple[Array, Array, Array]]:
+    """For each lag of `placed` blocks: the places, the variables' codes, and each copula's two.
 
     Views share their variables at a lag, and memory does not grow with the number of lags.
     """
-    variables, scales = sides(copulas, batch), copulas[:, ::2].max(axis=1)
-    for scale in np.unique(scales):
-        some = np.flatnonzero(scales == scale)
-        own, pairs = distinct(variables[some])
-        yield some, codes_of(own, batch), pairs
+    for scale in sorted({block.scale for _, block in some}):
+        places, own = zip(*(one for one in some if one[1].scale == scale), strict=True)
+        known: dict[Side, int] = {}
+        numbers = []
+        for block in own:
+            both = sides(block.left, block.right, block.lag, batch)
+            firsts = [known.setdefault(side, len(known)) * batch.ranks.shape[1] for side in both]
+            numbers.append(block.pairs + firsts)
+        pairs = np.concatenate(numbers)
+        used = np.bincount(pairs.ravel()) > 0
+        codes = codes_of(list(known), np.flatnonzero(used), batch)
+        yield np.concatenate(places), codes, (used.cumsum() - 1)[pairs]
 
 
-def _sides(block: Block, batch: Batch) -> tuple[Array, Array]:
+def _sides(block: Block, batch: Batch) -> list[Array]:
     """The codes of both variables, row against row, for every channel."""
-    each = np.arange(batch.ranks.shape[1])
-    variables = sides(copula_table([block._replace(pairs=np.column_stack([each, each]))]), batch)
-    return codes_of(variables[:, 0], batch), codes_of(variables[:, 1], batch)
+    both, each = sides(block.left, block.right, block.lag, batch), np.arange(batch.ranks.shape[1])
+    return [codes_of([side], each, batch) for side in both]
 
 
 @lru_cache(maxsize=8)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from .._errors import InputError, check_count, listing
 from .._types import Array, Seed
-from ..copulas._views import COPULA_VIEWS, DEFAULT_VIEWS, blocks
+from ..copulas._views import COPULA_VIEWS, DEFAULT_VIEWS
 from ..data._convert import as_panel
 from ..data._filters import BANDS, Band
 from ..data._groups import per_series
@@ -182,9 +182,9 @@ def _described(family: _Family, series: Panel, means: Array, design: Design) -> 
             (
                 channels[a],
                 channels[b] if one.right >= 0 else None,
-                max(one.lag, one.left, one.right),
+                one.scale,
             )
-            for one in blocks(family.view, len(channels), plan.lags)
+            for one in plan.blocks(family.view)
             for a, b in one.pairs.tolist()
         ]
         correlations = _means(means[..., 0], design.labels) / pair_damping(plan.bins)[0, 0]

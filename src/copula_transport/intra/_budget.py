@@ -10,17 +10,17 @@ from itertools import chain
 
 import numpy as np
 
-from .._jit import kernel
+from .._jit import kernel, lean_kernel
 from .._types import Array, Floats
 from ..copulas._batch import Batch, padded, sample_order, similar_lengths, trimmed
-from ..copulas._views import COPULA_VIEWS, Block, blocks, by_scale, copula_table
+from ..copulas._views import COPULA_VIEWS, Block, blocks, by_scale, count_of, placed
 from ..data._panel import Panel
 from ..parallel._tiles import run_tasks
 from ._views import Plan
 
 BUDGET = 64
 _SERIES_SCREENED, _PAIRS_SCREENED = 32, 2**18
-_VALUES_PER_TASK = 2**18
+_VALUES_PER_TASK = 2**19
 # The length of a standardised variable. No product of two can then overflow 32 bits.
 _UNIT = 2**14
 
@@ -32,7 +32,7 @@ def within_budget(plan: Plan, panel: Panel, n_jobs: int | None, budget: int = BU
         for view in plan.views
         if view in COPULA_VIEWS
     }
-    over = {view: own for view, own in every.items() if len(own) * len(own[0].pairs) > budget}
+    over = {view: own for view, own in every.items() if count_of(own) > budget}
     if not over:
         return replace(plan, chosen={})
     found = _correlations(panel, list(chain(*over.values())), n_jobs)
@@ -68,16 +68,16 @@ def _greatest(scores: Floats, count: int) -> Array:
 def _correlations(panel: Panel, all_blocks: list[Block], n_jobs: int | None) -> Array:
     """For a few series, the correlation of the two variables of each copula."""
     series = [trimmed(panel.values[i]) for i in sample_order(panel.values)[:_SERIES_SCREENED]]
-    lengths, copulas = np.array([one.shape[1] for one in series]), copula_table(all_blocks)
+    lengths = np.array([one.shape[1] for one in series])
     groups = similar_lengths(lengths, lengths * len(panel.channels) / _VALUES_PER_TASK)
-    tasks = [([series[i] for i in group], copulas) for group in groups]
+    tasks = [([series[i] for i in group], all_blocks) for group in groups]
     return np.vstack(list(run_tasks(_screen, tasks, n_jobs=n_jobs, label="Screening")))
 
 
-def _screen(series: list[Floats], copulas: Array) -> Array:
-    found = np.empty((len(series), len(copulas)), np.float32)
-    for some, codes, pairs in by_scale(copulas, Batch(padded(series))):
-        _write_correlations(codes, pairs, some, found)
+def _screen(series: list[Floats], all_blocks: list[Block]) -> Array:
+    found = np.empty((len(series), count_of(all_blocks)), np.float32)
+    for places, codes, pairs in by_scale(placed(all_blocks), Batch(padded(series))):
+        _write_correlations(codes, pairs, places, found)
     return found
 
 
@@ -96,7 +96,7 @@ def _write_correlations(codes: Array, pairs: Array, places: Array, found: Array)
             found[s, places[k]] = total / _UNIT**2
 
 
-@kernel
+@lean_kernel
 def _standardise(codes: Array, scores: Array) -> None:
     n = total = squares = 0
     for t in range(len(codes)):

@@ -24,6 +24,7 @@ MAX_FEATURE_BYTES = 12e9
 _NEEDS_TWO_CHANNELS = ("pairs", "moves", "joint", "gaussian")
 # A batch takes a few hundredths of a second: a copula costs its rows plus a fixed part.
 _ROWS_PER_BATCH, _ROWS_PER_COPULA, _BATCHES_WANTED = (5e6, 3e7), 300, 4
+_MOST_VALUES = 2**20  # so that a batch of many channels stays in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +96,7 @@ def build_features(
     n_copulas = _check_size(plan, lengths, exact)
     cost = n_copulas * (lengths + _ROWS_PER_COPULA)
     cost = cost / np.clip(cost.sum() / (_BATCHES_WANTED - 0.5), *_ROWS_PER_BATCH)
+    cost = np.maximum(cost, lengths * plan.n_channels / _MOST_VALUES)
     groups = list(similar_lengths(lengths, cost))
     tasks = [
         (

@@ -17,6 +17,7 @@ from ..copulas._views import (
     blocks,
     copula_names,
     copulas_of,
+    count_of,
     in_time,
     terms_of,
 )
@@ -68,7 +69,7 @@ class Plan:
             terms, n_rows = terms_of([*chain(*own.values())], batch, basis, gains)
             end = 0
             for view, its_blocks in own.items():
-                start, end = end, end + sum(len(block.pairs) for block in its_blocks)
+                start, end = end, end + count_of(its_blocks)
                 _check_rows(view, batch, n_rows[:, start:end])
                 found[view] = terms[:, start:end].reshape(len(terms), end - start, -1)
         return {v: found[v] if v in found else self.view(v).embedded(batch) for v in views}
