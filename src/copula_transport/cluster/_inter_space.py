@@ -9,9 +9,10 @@ import numpy as np
 
 from .._errors import InputError
 from .._types import Array, Floats
-from ..copulas._batch import Batch, trimmed
+from ..copulas._batch import Batch
 from ..data._notes import Note
 from ..data._panel import Panel
+from ..data._ranks import trimmed
 from ..data._times import show_time
 from ..inter._comparison import Comparison
 from ..inter._matched import Matched

@@ -6,9 +6,10 @@ import numpy as np
 
 from .._errors import titled
 from .._types import Array, Floats
-from ..copulas._batch import Batch, padded, similar_lengths, trimmed
+from ..copulas._batch import Batch, padded, similar_lengths
 from ..copulas._views import COPULA_VIEWS, Block, copulas_of
 from ..data._panel import Panel
+from ..data._ranks import trimmed
 from ..intra._features import Features, build_features
 from ..intra._metric import Metric
 from ..transport._embedding import embed

@@ -7,9 +7,9 @@ import pandas as pd
 from sklearn.metrics.pairwise import euclidean_distances
 
 from .._types import Floats
-from ..copulas._batch import trimmed
 from ..copulas._views import MAX_CHANNEL_PAIRS
 from ..data._panel import Panel
+from ..data._ranks import trimmed
 
 
 def between_series(moves: Panel, signed: bool) -> Floats:

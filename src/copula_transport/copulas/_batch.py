@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from math import isnan
-from zlib import crc32
 
 import numpy as np
 
@@ -71,14 +69,6 @@ def reach(length: int) -> int:
     return 2 ** max(int(length - 2).bit_length() - 2, 0)
 
 
-def trimmed(series: Floats) -> Floats:
-    """The series without leading and trailing rows that hold no value."""
-    if not (isnan(series[0, 0]) or isnan(series[0, -1])):
-        return series
-    rows = np.flatnonzero(~np.isnan(series).all(axis=0))
-    return series[:, rows[0] : rows[-1] + 1]
-
-
 def padded(series: Sequence[Floats]) -> Floats:
     """Stack series of any lengths, padded with NaN."""
     table = np.full((len(series), len(series[0]), max(one.shape[1] for one in series)), np.nan)
@@ -95,9 +85,3 @@ def similar_lengths(lengths: Array, cost: Array) -> Iterator[Array]:
         count = int(cost[members].sum()) + 1
         count += count % 2 * (count > 1)  # An odd one would leave a core idle.
         yield from np.array_split(members, min(len(members), count))
-
-
-def sample_order(series: Sequence[Floats]) -> Array:
-    """Positions by a hash of where each series rises, which is quicker than one of its ranks."""
-    rises = (np.packbits(one[:, 1:] > one[:, :-1]) for one in map(trimmed, series))
-    return np.argsort([crc32(bits.tobytes()) for bits in rises], kind="stable")

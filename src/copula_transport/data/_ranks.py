@@ -1,6 +1,7 @@
 """Rank codes: each channel is sorted once, and every later ranking is a counting pass."""
 
-from math import prod
+from collections.abc import Sequence
+from math import isnan, prod
 from typing import Any
 from zlib import crc32
 
@@ -137,3 +138,17 @@ def normal_scores(values: Floats) -> Floats:
 def own_generator(values: Floats) -> np.random.Generator:
     """Random numbers that a vector's ranks alone decide: the same for no two unlike series."""
     return np.random.default_rng(crc32(rank_codes(values).tobytes()))
+
+
+def trimmed(series: Floats) -> Floats:
+    """The series without leading and trailing rows that hold no value."""
+    if not (isnan(series[0, 0]) or isnan(series[0, -1])):
+        return series
+    rows = np.flatnonzero(~np.isnan(series).all(axis=0))
+    return series[:, rows[0] : rows[-1] + 1]
+
+
+def sample_order(series: Sequence[Floats]) -> Array:
+    """Positions by a hash of where each series rises, which is quicker than one of its ranks."""
+    rises = (np.packbits(one[:, 1:] > one[:, :-1]) for one in map(trimmed, series))
+    return np.argsort([crc32(bits.tobytes()) for bits in rises], kind="stable")

@@ -12,9 +12,10 @@ import numpy as np
 
 from .._jit import kernel, lean_kernel
 from .._types import Array, Floats
-from ..copulas._batch import Batch, padded, sample_order, similar_lengths, trimmed
+from ..copulas._batch import Batch, padded, similar_lengths
 from ..copulas._views import COPULA_VIEWS, Block, blocks, by_scale, count_of, placed
 from ..data._panel import Panel
+from ..data._ranks import sample_order, trimmed
 from ..parallel._tiles import run_tasks
 from ._views import Plan
 

@@ -9,12 +9,13 @@ import numpy as np
 from .._errors import InputError, LimitError, check_choice
 from .._types import Array, Floats
 from ..copulas._amplitude import channels_together, pooled_knots, pooled_places
-from ..copulas._batch import Batch, padded, similar_lengths, trimmed
+from ..copulas._batch import Batch, padded, similar_lengths
 from ..copulas._empirical import check_bins
 from ..copulas._gaussian import GAUSSIAN_METRICS
 from ..copulas._margins import pooled_scale
 from ..copulas._views import AMPLITUDE_VIEWS, DEFAULT_VIEWS, POOLED_VIEWS, VIEWS, choose_lags
 from ..data._panel import Panel
+from ..data._ranks import trimmed
 from ..parallel._tiles import run_tasks
 from ..transport._embedding import FREQUENCIES
 from ._vectors import VECTOR_VIEWS

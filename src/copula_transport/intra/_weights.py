@@ -8,9 +8,9 @@ import numpy as np
 
 from .._errors import InputError, listing
 from .._types import Array, Floats
-from ..copulas._batch import trimmed
 from ..copulas._views import AMPLITUDE_VIEWS
 from ..data._panel import Panel
+from ..data._ranks import trimmed
 from ..parallel._tiles import run_tasks
 from ._axes import Spectrum, spectrum
 from ._earned import explained_share, neighbours_by

@@ -1,20 +1,20 @@
 """Which change "auto" takes of each series and channel."""
 
 from collections.abc import Sequence
-from zlib import crc32
 
 import numpy as np
 import pandas as pd
 
 from .._types import Array, Floats
 from ..data._panel import Panel
+from ..data._ranks import sample_order
 from ._changes import DIFF, LOG, NONE, TWICE, steps
 from ._sorted import is_sorted
 from ._unit_root import FEWEST_ROWS, unit_root_evidence
 
 # A log Bayes factor past this decides for itself. Short of it, the other series count too.
 _DECISIVE = 4.0
-_MOST_SERIES, _KEY_ROWS = 64, 256
+_CHANNELS_JUDGED, _FEWEST_SERIES, _MOST_SERIES = 768, 8, 64
 _CHANCE_GAIN = 0.04
 _HORIZONS = (1, 2, 4, 8, 16)
 # The correlation of successive moves that still passes for a walk; that of noise is -0.5.
@@ -68,9 +68,8 @@ def kinds_by_channel(panel: Panel) -> Array:
     own = kinds_by_series(panel) if len(panel) == 1 else None
     if own is not None and np.mean(own == TWICE) > 0.5:
         return own[0]
-    # A sample that neither the order of the series nor their gains can change.
-    keys = [crc32((one[:, 1:_KEY_ROWS] > one[:, :1]).tobytes()) for one in panel.values]
-    picked = np.argsort(keys, kind="stable")[:_MOST_SERIES]
+    count = np.clip(_CHANNELS_JUDGED // len(panel.channels), _FEWEST_SERIES, _MOST_SERIES)
+    picked = sample_order(panel.values)[:count]
     table = [[_known(panel.values[i][c]) for i in picked] for c in range(len(panel.channels))]
     evidence = unit_root_evidence([values for channel in table for values in channel])
     evidence = evidence.clip(-_DECISIVE, _DECISIVE).reshape(len(table), -1)
