@@ -115,3 +115,11 @@ def test_bad_queries_are_explained():
     with pytest.raises(NotFittedError):
         ct.CopulaClustering().neighbours("run")
     assert nearest_neighbours("run", {"run": X["run"]}).empty
+
+
+def test_the_embedding_sorts_a_row_of_the_default_matrix():
+    X = recordings(3, [80] * 12)
+    found = nearest_neighbours(4, X, count=3, method="embedding")
+    assert_sorted_row(found, ct.distance_matrix(X)[4].drop(4), 3)
+    with pytest.raises(ct.InputError, match="embedding"):
+        nearest_neighbours(4, X, method="sinkhorn")

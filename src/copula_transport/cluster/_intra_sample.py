@@ -115,7 +115,7 @@ class IntraSample:
         masses = np.empty((len(series), bins, bins))
         for group in similar_lengths(lengths, 0 * lengths):
             batch = Batch(padded([series[i] for i in group]))
-            found, rows = copulas_of(block._replace(pairs=np.array([[1, 0]])), batch, bins)
+            found, rows = copulas_of([block._replace(pairs=np.array([[1, 0]]))], batch, bins)
             masses[group] = np.where(rows[:, :, None] > 1, found[:, 0], np.nan)
         return masses
 

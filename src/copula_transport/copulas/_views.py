@@ -51,8 +51,9 @@ def choose_lags(lengths: Array) -> tuple[int, ...]:
     return tuple(2**power for power in range(int(longest).bit_length()))
 
 
+@lru_cache(maxsize=32)
 def blocks(
-    view: str, n_channels: int, lags: Sequence[int], most_pairs: int = MAX_CHANNEL_PAIRS
+    view: str, n_channels: int, lags: tuple[int, ...], most_pairs: int = MAX_CHANNEL_PAIRS
 ) -> list[Block]:
     """The two-dimensional copulas that make up one of the `COPULA_VIEWS`."""
     each = np.arange(n_channels)
@@ -102,11 +103,14 @@ def in_time(label: str, rate: float | None) -> str:
     )
 
 
-def copulas_of(block: Block, batch: Batch, bins: int) -> tuple[Floats, Array]:
-    """A block's ``(series, pairs, bins, bins)`` masses, and the rows behind each."""
-    left, right = _sides(block, batch)
-    counted = block_copulas(left, right, block.pairs, bins)
-    return counted.masses, counted.n_rows
+def copulas_of(all_blocks: Sequence[Block], batch: Batch, bins: int) -> tuple[Floats, Array]:
+    """These blocks' ``(series, copulas, bins, bins)`` masses, and the rows behind each."""
+    masses = np.empty((len(batch.ranks), count_of(all_blocks), bins, bins))
+    n_rows = np.empty(masses.shape[:2], np.int64)
+    for places, codes, pairs in by_scale(placed(all_blocks), batch):
+        counted = block_copulas(codes, codes, pairs, bins)
+        masses[:, places], n_rows[:, places] = counted.masses, counted.n_rows
+    return masses, n_rows
 
 
 def terms_of(
@@ -117,7 +121,8 @@ def terms_of(
     n_rows, scattered = np.empty(terms.shape[:2], np.int64), []
     for places, block in placed(all_blocks):
         if is_dense(block.pairs, batch.ranks.shape[1]):
-            a, b = _sides(block, batch)
+            both = sides(block.left, block.right, block.lag, batch)
+            a, b = (codes_of([side], np.arange(batch.ranks.shape[1]), batch) for side in both)
             terms[:, places], n_rows[:, places] = block_terms(a, b, block.pairs, basis, gains)
         else:
             scattered.append((places, block))
@@ -159,13 +164,6 @@ def by_scale(
         yield np.concatenate(places), codes, (used.cumsum() - 1)[pairs]
 
 
-def _sides(block: Block, batch: Batch) -> list[Array]:
-    """The codes of both variables, row against row, for every channel."""
-    both, each = sides(block.left, block.right, block.lag, batch), np.arange(batch.ranks.shape[1])
-    return [codes_of([side], each, batch) for side in both]
-
-
-@lru_cache(maxsize=8)
 def _channel_pairs(n_channels: int, ordered: bool, most: int) -> Array:
     """All pairs of channels or, past ``most``, those at evenly spaced offsets."""
     a, b = np.indices((n_channels, n_channels)).reshape(2, -1)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._errors import check_count
+from .._errors import check_choice, check_count
 from .._types import Array, Floats
 from ..data._names import name_index
 from ..data._query import resolve_query
@@ -28,13 +28,14 @@ def nearest_neighbours(
     count: int = 5,
     views: str | Sequence[str] | None = None,
     bins: int | None = None,
+    method: str = "exact",
     weights: str | Mapping[str, float] = "equal",
     transform: str | None = "auto",
     n_jobs: int | None = -1,
 ) -> pd.DataFrame:
-    """The series of a collection nearest to one series, by the exact intra distance.
+    """The series of a collection nearest to one series, by the intra distance.
 
-    The answer is that of sorting a row of ``distance_matrix(X, method="exact")``, but lower
+    The answer is that of sorting a row of `distance_matrix` with the same ``method``. Lower
     bounds rule out most series without solving their transport problems.
 
     Parameters
@@ -45,6 +46,8 @@ def nearest_neighbours(
     X : collection of series
     count : int
         How many to return, if there are so many.
+    method : {"exact", "embedding"}
+        The embedding is several times as fast, and ranks series nearly alike.
     views, bins, weights, transform, n_jobs
         As in `distance_matrix`. Lags, weights and the transform are settled on ``X`` alone.
 
@@ -63,10 +66,11 @@ def nearest_neighbours(
     ['together', 'wave']
     """
     count, panel = check_count("count", count), as_recordings(X)
+    check_choice("method", method, ("exact", "embedding"))
     query = resolve_query(query, panel.names, panel.channels)
     series = prepare(panel, transform, by="intra")
     metric, features = fit_metric(
-        series.moves, views=views, bins=bins, method="exact", weights=weights, n_jobs=n_jobs
+        series.moves, views=views, bins=bins, method=method, weights=weights, n_jobs=n_jobs
     )
     others = np.arange(len(panel))
     if isinstance(query, int):

@@ -152,10 +152,9 @@ class PairCopulas(View):
         return copula_names(self.plan.blocks(self.name), channels, self.plan.rate)
 
     def described(self, batch: Batch) -> Array:
-        each = [copulas_of(one, batch, self.plan.bins) for one in self.plan.blocks(self.name)]
-        masses, n_rows = zip(*each, strict=True)
-        _check_rows(self.name, batch, np.hstack(n_rows))
-        return masses[0] if len(masses) == 1 else np.hstack(masses)
+        masses, n_rows = copulas_of(self.plan.blocks(self.name), batch, self.plan.bins)
+        _check_rows(self.name, batch, n_rows)
+        return masses
 
 
 class JointGrid(View):
