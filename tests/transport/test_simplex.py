@@ -7,6 +7,7 @@ from copula_transport.transport import _simplex
 from copula_transport.transport._guess import UNIT, Guesser
 from copula_transport.transport._lattice import lattice
 from copula_transport.transport._start import Planter
+from copula_transport.transport._transfer import MOST_BINS, transfer_solver
 
 
 def solve(a, b, pulls=None):
@@ -25,6 +26,19 @@ def solve(a, b, pulls=None):
 
 def two_copulas(rng, bins, axes, rows):
     return [ct.empirical_copula(rng.normal(size=(axes, rows)), bins=bins).mass for _ in range(2)]
+
+
+@pytest.mark.parametrize("bins", range(2, MOST_BINS + 1))
+def test_the_transfer_matrix_and_the_simplex_agree_with_the_oracle(bins, rng):
+    """On masses with unequal margins, from peaked to flat, which fill more than one vector."""
+    a, b = (
+        np.array([rng.dirichlet(np.full(bins**2, spread)) for spread in np.geomspace(0.1, 99, 11)])
+        for _ in range(2)
+    )
+    grids = [*zip(a.reshape(-1, bins, bins), b.reshape(-1, bins, bins), strict=True)]
+    found = transfer_solver(bins)(a - b) / bins
+    np.testing.assert_allclose(found, [naive.emd(*each) for each in grids], rtol=0, atol=1e-12)
+    np.testing.assert_allclose(found, [solve(*each)[0] for each in grids], rtol=0, atol=1e-12)
 
 
 @pytest.mark.parametrize("scale", [0, 1, 30, 1e30, np.inf, np.nan])

@@ -85,7 +85,8 @@ def paired_emd(
     reg: float | None = None,
 ) -> Floats:
     """The EMD of each ``a[i], b[i]``, for ``(n, *grid)`` masses; a side may have length 1."""
-    rows, columns = map(np.array, np.broadcast_arrays(np.arange(len(a)), np.arange(len(b))))
+    (n,) = np.broadcast_shapes(len(a), len(b))
+    rows, columns = (np.arange(n) * (len(side) > 1) for side in (a, b))
     return _mean_costs(a[:, None], b[:, None], rows, columns, ground, method, reg)
 
 

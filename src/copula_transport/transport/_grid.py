@@ -1,8 +1,10 @@
 """Exact cityblock transport on a grid, as a flow between neighbouring cells."""
 
+from collections.abc import Callable
 from math import prod
 
 import numpy as np
+from numba import config
 
 from .._jit import kernel
 from .._types import Array, Floats
@@ -10,6 +12,7 @@ from ._guess import UNIT, Guesser
 from ._lattice import lattice
 from ._simplex import Simplex
 from ._start import Planter
+from ._transfer import MOST_BINS, transfer_solver
 
 _BATCH_CELLS = 2**16
 
@@ -24,21 +27,27 @@ def mean_costs(a: Floats, b: Floats, rows: Array, columns: Array) -> Floats:
     bins, cells, solves = grid[0], prod(grid), len(rows) * matched
     a, b = a.reshape(len(a), matched, cells), b.reshape(len(b), matched, cells)
     batch = max(1, min(solves, _BATCH_CELLS // cells))
-    graph = lattice(bins, len(grid))
-    guess, plant = Guesser(graph, batch), Planter(graph, batch, UNIT / cells)
-    simplex = Simplex(graph)
+    solve = _solver(bins, len(grid), batch)
     buffer, sizes = np.empty((batch, cells)), np.empty(batch)
     totals = np.zeros(len(rows))
     for first in range(0, solves, batch):
         supplies = buffer[: solves - first]
         pairs, which = np.divmod(np.arange(first, first + len(supplies)), matched)
         _subtract(a, b, rows[pairs], columns[pairs], which, supplies, sizes)
-        if len(grid) == 1:  # On a line, only one flow meets the supplies.
-            steps = np.abs(supplies.cumsum(axis=1)[:, :-1]).sum(axis=1)
-        else:
-            steps = simplex(supplies, plant(supplies, guess(supplies)))
-        np.add.at(totals, pairs, steps * sizes[: len(steps)])
+        np.add.at(totals, pairs, solve(supplies) * sizes[: len(supplies)])
     return totals / (bins * matched)
+
+
+def _solver(bins: int, axes: int, batch: int) -> Callable[[Floats], Floats]:
+    """What gives the least cost of each row of supplies, at 1 a step."""
+    if axes == 1:  # On a line, only one flow meets the supplies.
+        return lambda supplies: np.abs(supplies.cumsum(axis=1)[:, :-1]).sum(axis=1)
+    if axes == 2 and 1 < bins <= MOST_BINS and not config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return transfer_solver(bins)
+    graph = lattice(bins, axes)
+    guess, plant = Guesser(graph, batch), Planter(graph, batch, UNIT / graph.cells)
+    simplex = Simplex(graph)
+    return lambda supplies: simplex(supplies, plant(supplies, guess(supplies)))
 
 
 @kernel
