@@ -54,7 +54,8 @@ def inlined(function: Function) -> Function:
 
 def plain(array: Array, dtype: DTypeLike | None = None) -> Array:
     """The array as kernels take it. A strided or read-only one would be compiled for anew."""
-    return np.require(array, dtype, ["C", "W"])
+    array = np.asarray(array, dtype, order="C")
+    return array if array.flags.writeable else array.copy()
 
 
 class _FirstCompile(event.Listener):

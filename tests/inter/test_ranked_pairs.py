@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import rankdata
 
 import copula_transport as ct
+from copula_transport import _chunks
 from copula_transport.inter import _ranked_pairs
 
 
@@ -37,7 +38,7 @@ def joined_ranks(x, y, kinds, whole_rows):
 def test_every_pair_is_handed_out_once_on_its_own_dates(
     levels, taken, whole_rows, monkeypatch, rng
 ):
-    monkeypatch.setattr(_ranked_pairs, "_VALUES_AT_ONCE", 1000)
+    monkeypatch.setattr(_chunks, "_VALUES_AT_ONCE", 1000)
     kinds, found = rng.choice(taken, (24, 2)).astype(np.int8), []
     series, pairs = _ranked_pairs.align_table(levels, kinds), np.triu_indices(24)
 

@@ -8,8 +8,8 @@ from scipy.special import stdtr
 from .._errors import titled
 from .._types import Array, Floats
 from ..copulas._measures import rank_correlation
-from ..copulas._unit_ranks import unit_ranks
 from ..data._ranks import MISSING
+from ..data._unit_ranks import unit_ranks
 from ..inference._pooled import pooled_products, pooled_tails, tail_draws
 from ..inter._matched import listed_masses, mean_masses
 from ..inter._ranked_pairs import align

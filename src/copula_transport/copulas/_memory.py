@@ -6,7 +6,7 @@ from scipy.special import chdtrc
 
 from .._jit import kernel
 from .._types import Array, Floats
-from ._unit_ranks import unit_ranks
+from ..data._unit_ranks import unit_ranks
 
 _LAGS_TESTED = 10
 

@@ -68,6 +68,8 @@ class Target:
         Whether swapping x and y leaves it unchanged.
     sign : int
         1 for the diagonal, -1 for the anti-diagonal, else 0.
+    independent : bool
+        Whether it is independence, which no ties can change.
     cdf : ndarray
         Its distribution function at the corners of a grid that subdivides the bins.
     digest : str
@@ -78,11 +80,14 @@ class Target:
     mass: Floats = field(repr=False)
     symmetric: bool
     sign: int
+    independent: bool
     cdf: Floats = field(repr=False)
     digest: str = field(repr=False)
 
     def with_ties(self, x_ties: Array, y_ties: Array) -> Floats:
-        """Its ``(n, bins, bins)`` masses under n pairs of ties."""
+        """Its ``(n, bins, bins)`` masses under n pairs of ties; of independence, just one."""
+        if self.independent:
+            return self.mass[None]
         return through_ties(self.cdf, self.sign, x_ties, y_ties)
 
 
@@ -192,7 +197,9 @@ def _from_cdf(name: str, cdf: Floats, bins: int) -> Target:
     mass[mass < 1e-15] = 0.0
     sign = int(np.trace(mass) > 1 - 1e-12) - int(np.trace(mass[::-1]) > 1 - 1e-12)
     symmetric = bool(sign or np.abs(cdf - cdf.T).max() < 1e-12)
-    return Target(name, mass, symmetric, sign, cdf, sha256(cdf.tobytes()).hexdigest())
+    independent = bool(np.abs(cdf - np.outer(cdf[:, -1], cdf[-1])).max() < 1e-12)
+    digest = sha256(cdf.tobytes()).hexdigest()
+    return Target(name, mass, symmetric, sign, independent, cdf, digest)
 
 
 def _of_function(function: Callable[[Any], Any], name: str, cells: int) -> Floats:

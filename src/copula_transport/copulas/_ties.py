@@ -8,7 +8,7 @@ falls between two intervals, and the last entry is the number of rows.
 
 import numpy as np
 
-from .._jit import kernel
+from .._jit import kernel, plain
 from .._types import Array, Floats
 
 
@@ -19,7 +19,16 @@ def sides(ties: Array) -> tuple[Array, Array]:
 
 def longest_tie(ties: Array) -> Array:
     """The rows of the longest interval that crosses a boundary, for each of many patterns."""
-    return (ties[..., 1, :] - ties[..., 0, :]).max(axis=-1)
+    return _longest(plain(ties).reshape(-1, *ties.shape[-2:])).reshape(ties.shape[:-2])
+
+
+@kernel
+def _longest(ties: Array) -> Array:
+    longest = np.zeros(len(ties), np.int64)
+    for k in range(len(ties)):
+        for a in range(ties.shape[2]):
+            longest[k] = max(longest[k], ties[k, 1, a] - ties[k, 0, a])
+    return longest
 
 
 @kernel
@@ -35,6 +44,11 @@ def through_ties(cdf: Floats, sign: int, x_ties: Array, y_ties: Array) -> Floats
     corners = np.zeros((bins + 1, bins + 1))
     x, y = np.empty((3, bins + 1)), np.empty((3, bins + 1))
     for pair in range(len(x_ties)):
+        if pair and _repeats(x_ties, pair) and _repeats(y_ties, pair):
+            for a in range(bins):
+                for b in range(bins):
+                    masses[pair, a, b] = masses[pair - 1, a, b]
+            continue
         _ends(x_ties, pair, x)
         _ends(y_ties, pair, y)
         for a in range(1, bins + 1):
@@ -59,6 +73,15 @@ def through_ties(cdf: Floats, sign: int, x_ties: Array, y_ties: Array) -> Floats
                 mass = corners[a + 1, b + 1] - corners[a, b + 1] - corners[a + 1, b] + corners[a, b]
                 masses[pair, a, b] = mass if mass > 1e-15 else 0.0
     return masses
+
+
+@kernel
+def _repeats(ties: Array, pair: int) -> bool:
+    """Whether these are the ties of the pair before, as they are among series without any."""
+    differ = 0
+    for a in range(ties.shape[2]):
+        differ |= ties[pair, 0, a] ^ ties[pair - 1, 0, a] | ties[pair, 1, a] ^ ties[pair - 1, 1, a]
+    return differ == 0
 
 
 @kernel

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .._chunks import chunks
 from .._errors import InputError, check_count
 from .._jit import plain
 from .._types import Array, Floats
@@ -19,7 +20,7 @@ from ..data._ranks import MISSING
 from ..inter._comparison import Comparison
 from ..inter._matched import Matched
 from ..inter._null_level import calibrate
-from ..inter._ranked_pairs import RankedPairs, align, chunks, map_pairs
+from ..inter._ranked_pairs import RankedPairs, align, map_pairs
 from ..inter._scorer import make_scorer
 from ..prepare._factors import as_given
 from ._aim import Aim
@@ -156,10 +157,11 @@ def _at_lags(engine: Matched, pair: RankedPairs, lags: pd.Index) -> pd.DataFrame
     y = np.pad(pair.y[0], ((0, 0), (reach, reach)), constant_values=MISSING)
     later = np.array([y[:, start : start + n] for start in reach + lags])
     batch = [RankedPairs(pair.x, later, np.zeros(len(lags), int), np.arange(len(lags)))]
-    found = engine.measure(batch).over_channels()
+    scores, levels = engine.measure_with_levels(batch)
+    found = scores.over_channels()
     columns = {
         "tdc": found.value,
-        "calibrated": calibrate(found.value, engine.null_levels(batch).mean(axis=1)),
+        "calibrated": calibrate(found.value, levels.mean(axis=1)),
         "target": engine.scorer.target_names(found),
     }
     return pd.DataFrame(columns, lags)

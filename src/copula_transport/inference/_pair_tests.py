@@ -10,7 +10,7 @@ from scipy.special import ndtr
 from .._jit import kernel
 from .._types import Array, Floats
 from ..copulas._memory import joint_persistence
-from ..copulas._unit_ranks import unit_ranks
+from ..data._unit_ranks import unit_ranks
 from ..inter._ranked_pairs import RankedPairs, by_length, without_gaps
 from ._aim import Aim
 from ._patterns import direction, undirected

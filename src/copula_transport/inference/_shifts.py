@@ -70,7 +70,7 @@ def scan(aim: Aim, pairs: RankedPairs, max_lag: int = 0, counted: bool = True) -
         pair, each = np.nonzero(wanted[k])
         cross = _cross_spectra(terms, *left, *right, i[k][pair], j[k][pair], each)
         shifted = _circular_z(irfft(cross, size), n[k][pair], pairs.x.shape[2])
-        near = np.zeros((len(k), wanted.shape[1], len(lags)))
+        near: Floats = np.zeros((len(k), len(sums.starts) - 1, len(lags)))
         near[pair, each] = shifted[:, lags]
         near = near[:, sums.which] * sums.signs[:, None]
         z = near.max(axis=1)

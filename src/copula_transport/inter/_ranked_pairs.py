@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._chunks import chunks
 from .._jit import plain
 from .._types import Array, Floats
 from ..data._ranks import MISSING, kept_rows, rank_codes
@@ -21,7 +22,6 @@ from ._spans import merge, spanning, spanning_changes
 SECONDS_PER_JOINED_VALUE = 3e-8
 # So many pairs with the same two calendars are worth joining as a block, each series once.
 _LEAST_BLOCK = 24
-_VALUES_AT_ONCE = 2**16
 
 
 class RankedPairs(NamedTuple):
@@ -221,12 +221,6 @@ def _groups(keys: Array, positions: Array | None = None) -> list[Array]:
     positions = np.arange(len(keys)) if positions is None else positions
     ordered = positions[np.argsort(keys[positions], kind="stable")]
     return np.split(ordered, np.flatnonzero(np.diff(keys[ordered])) + 1) if len(ordered) else []
-
-
-def chunks(positions: Array, values_each: int) -> list[Array]:
-    """The positions, a few at a time, so that their values stay in the cache."""
-    step = max(1, _VALUES_AT_ONCE // max(values_each, 1))
-    return [positions[start : start + step] for start in range(0, len(positions), step)]
 
 
 def _codes_on(block: Aligned, members: Array, shared: Array, lost: int) -> Array:

@@ -122,9 +122,10 @@ class Scorer:
         for k, copula in enumerate(copulas):
             unsettled = (high[k] - low[k] > TOLERANCE) & (low[k] <= high.min(axis=0) + TOLERANCE)
             if unsettled.any():
-                shaped = copula.with_ties(ties[0][unsettled], ties[1][unsettled])
-                costs = paired_emd(masses[unsettled], shaped, **self.solver)
-                low[k, unsettled] = high[k, unsettled] = extra[k, unsettled] + costs
+                some = slice(None) if unsettled.all() else unsettled
+                shaped = copula.with_ties(ties[0][some], ties[1][some])
+                costs = paired_emd(masses[some], shaped, **self.solver)
+                low[k, some] = high[k, some] = extra[k, some] + costs
         return low
 
     def reach(self, x_ties: Array, y_ties: Array) -> Floats:
@@ -207,14 +208,18 @@ def _diagonal_bounds(masses: Floats, targets: Floats, sign: int) -> Floats:
         excess = along_rows = along_columns = 0.0
         for a in range(bins):
             peak = a if sign > 0 else bins - 1 - a
-            row_flow = column_flow = 0.0
+            # Each line is summed by itself, so that the processor can work on several at once.
+            row_flow = column_flow = away = in_row = in_column = 0.0
             for b in range(bins):
                 surplus = masses[pair, a, b] - targets[pair, a, b]
-                excess += surplus * abs(b - peak)
+                away += surplus * abs(b - peak)
                 row_flow += surplus
                 column_flow += masses[pair, b, a] - targets[pair, b, a]
-                along_rows += abs(row_flow)
-                along_columns += abs(column_flow)
+                in_row += abs(row_flow)
+                in_column += abs(column_flow)
+            excess += away
+            along_rows += in_row
+            along_columns += in_column
         bounds[0, pair] = abs(excess) / bins
         bounds[1, pair] = min(along_rows, along_columns) / bins
     return bounds

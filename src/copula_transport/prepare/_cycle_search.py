@@ -2,12 +2,14 @@
 
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy.fft import next_fast_len, rfft
 from scipy.ndimage import uniform_filter1d
 from scipy.special import fdtrc
 
+from .._jit import kernel, plain
 from .._types import Array, Floats
 
 # Quarters, working days, days, months and hours. Each is tested with all its harmonics.
@@ -16,6 +18,7 @@ FEWEST_REPEATS = 6
 _PADDING, _MOST_ROWS, _WIDEST_BAND = 4, 2**14, 128
 # The median of so many exponential variables is about as steady as the mean of one.
 _MEDIAN_COST = 2.1
+_EXPONENTIAL_MEDIAN = np.float32(np.log(2))
 _SLOW_ROWS = 25
 # Weeks of a year and hours of a week, whose lines are too broad to tell them from their neighbours.
 _LONG_PERIODS = (52, 168)
@@ -31,57 +34,78 @@ def cycle_pvalues(signals: Floats, places: Array) -> tuple[Floats, Floats]:
     """
     places = places[places < _MOST_ROWS]
     signals, rows = signals[:, : len(places)], int(places[-1]) + 1
-    size = next_fast_len(_PADDING * rows, real=True)
-    edges, power = _bands(rows, size), _relative_power(signals, places, size)
+    layout = _layout(rows)
+    power = _relative_power(signals, places, layout)
     if len(places) < rows:  # Gaps that recur turn a slow swing into a line, so it must go too.
         quick = (signals - uniform_filter1d(signals, _SLOW_ROWS)) * (signals != 0)
-        power = np.minimum(power, _relative_power(quick, places, size))
-    widths = np.diff(edges) / _PADDING / _MEDIAN_COST
-    lines, peaks = np.empty((2, len(signals), len(widths)))
-    for band, (low, high) in enumerate(pairwise(edges)):
-        low = max(low, FEWEST_REPEATS * size // rows)
-        peaks[:, band] = low + power[:, low:high].argmax(axis=1)
-        lines[:, band] = power[:, low:high].max(axis=1)
-    lines = rows * fdtrc(2, 2 * widths, lines)
-    pvalues = np.ones((len(signals), len(USUAL_PERIODS) + 1))
-    for column, period in enumerate(USUAL_PERIODS):
-        if rows >= FEWEST_REPEATS * period:
-            bins = np.round(np.arange(1, period // 2 + 1) * size / period).astype(int)
-            bins = bins.clip(max=size // 2)
-            # The highest harmonic of an even period has one degree of freedom, the others two.
-            weights = np.where(2 * np.arange(1, len(bins) + 1) == period, 1, 2)
-            bands = np.searchsorted(edges, bins, "right") - 1
-            freedom = 2 * sum(widths[band] for band in set(bands))
-            ratio = power[:, bins] @ weights / (period - 1)
-            # A smooth cycle has all its power in the first.
-            smooth = fdtrc(2, 2 * widths[bands[0]], power[:, bins[0]])
-            pvalues[:, column] = (2 * np.minimum(fdtrc(period - 1, freedom, ratio), smooth)).clip(
-                max=1
-            )
-    pvalues[:, -1] = lines.min(axis=1)
-    return pvalues, peaks[np.arange(len(peaks)), lines.argmin(axis=1)] / size
+        power = np.minimum(power, _relative_power(quick, places, layout))
+    starts = (max(edge, FEWEST_REPEATS * layout.size // rows) for edge in layout.edges)
+    bands = zip(starts, layout.edges[1:], strict=False)
+    peaks = np.array([low + power[:, low:high].argmax(axis=1) for low, high in bands]).T
+    each = np.arange(len(signals))
+    lines = rows * fdtrc(2, layout.band_freedom, power[each[:, None], peaks])
+    whole, smooth = fdtrc(*layout.freedom, power[:, layout.bins] @ layout.weights)
+    usual = np.where(layout.tested, np.minimum(2 * np.minimum(whole, smooth), 1), 1)
+    strongest = each, lines.argmin(axis=1)
+    return np.column_stack([usual, lines[strongest]]), peaks[strongest] / layout.size
 
 
-def _relative_power(signals: Floats, places: Array, size: int) -> Array:
+class _Layout(NamedTuple):
+    """Where the tests look in the periodogram of so many rows.
+
+    Each usual period has two: one of all its harmonics, and one of the first alone, which holds
+    all the power of a smooth cycle.
+    """
+
+    size: int
+    edges: tuple[int, ...]  # Of bands that widen from the lowest, where spectra are steepest.
+    band_freedom: Floats
+    tested: Array  # (periods,)
+    bins: Array  # (harmonics,): those of all periods
+    weights: Floats  # (2, harmonics, periods)
+    freedom: Floats  # (2, 2, 1, periods): of the numerators, then of the denominators
+
+
+@lru_cache(maxsize=256)
+def _layout(rows: int) -> _Layout:
+    size, starts = next_fast_len(_PADDING * rows, real=True), [FEWEST_REPEATS // 2]
+    while (width := min(max(2 * starts[-1], 24), _WIDEST_BAND)) * 2 + starts[-1] <= rows // 2:
+        starts.append(starts[-1] + width)
+    edges = (*(start * size // rows for start in starts), size // 2 + 1)
+    band_freedom, periods = 2 * np.diff(edges) / _PADDING / _MEDIAN_COST, np.array(USUAL_PERIODS)
+    period, harmonic = np.array([(p, h) for p in periods for h in range(1, p // 2 + 1)]).T
+    bins = np.round(harmonic * size / period).astype(int).clip(max=size // 2)
+    own, bands = period[:, None] == periods, np.searchsorted(edges, bins, "right") - 1
+    # The highest harmonic of an even period has one degree of freedom, the others two.
+    shares = np.where(2 * harmonic == period, 1, 2) / (period - 1)
+    weights = np.array([own * shares[:, None], own & (harmonic == 1)[:, None]])
+    below = [[band_freedom[np.unique(bands[on > 0])].sum() for on in test.T] for test in weights]
+    freedom = np.array([[periods - 1, 0 * periods + 2], below])[:, :, None]
+    return _Layout(
+        size, edges, band_freedom, rows >= FEWEST_REPEATS * periods, bins, weights, freedom
+    )
+
+
+def _relative_power(signals: Floats, places: Array, layout: _Layout) -> Array:
     """The periodogram, once lag-one memory is removed, over its mean in each band."""
-    even = np.zeros((len(signals), places[-1] + 1), np.float32)
-    even[:, places] = signals
-    before, after = even[:, :-1], even[:, 1:]
-    memory = np.vecdot(before, after) / np.maximum(np.vecdot(even, even), 1e-9)
-    power = np.abs(rfft(after - memory[:, None] * before, size)) ** 2
-    for low, high in pairwise(_bands(even.shape[1], size)):
+    power = np.abs(rfft(_whitened(plain(signals), plain(places), layout.size))) ** 2
+    for low, high in pairwise(layout.edges):
         own = np.sort(power[:, low:high:_PADDING])
-        power[:, low:high] /= own[:, own.shape[1] // 2, None] / np.float32(np.log(2)) + 1e-12
+        power[:, low:high] /= own[:, own.shape[1] // 2, None] / _EXPONENTIAL_MEDIAN + 1e-12
     return power
 
 
-@lru_cache(maxsize=64)
-def _bands(rows: int, size: int) -> tuple[int, ...]:
-    """The edges of bands that widen from the lowest frequencies, where spectra are steepest."""
-    edges = [FEWEST_REPEATS // 2]
-    while (width := min(max(2 * edges[-1], 24), _WIDEST_BAND)) * 2 + edges[-1] <= rows // 2:
-        edges.append(edges[-1] + width)
-    return (*(edge * size // rows for edge in edges), size // 2 + 1)
+@kernel
+def _whitened(signals: Floats, places: Array, size: int) -> Array:
+    """The signals at their places, less what the last row foretells, and padded with zeros."""
+    padded, even = np.zeros((len(signals), size), np.float32), np.zeros(places[-1] + 1)
+    for s in range(len(signals)):
+        for t in range(len(places)):
+            even[np.uint64(places[t])] = signals[s, t]
+        memory = np.dot(even[:-1], even[1:]) / max(np.dot(even, even), 1e-9)
+        for t in range(len(even) - 1):
+            padded[s, t] = even[t + 1] - memory * even[t]
+    return padded
 
 
 def phases(places: Array, period: float, count: int) -> Array:

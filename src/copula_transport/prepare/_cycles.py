@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
+from .._chunks import chunks
 from .._errors import listing
 from .._types import Array, Floats
 from ..data._notes import Note
 from ..data._panel import Panel
-from ..data._ranks import mid_ranks, own_generator, rank_codes
+from ..data._ranks import own_generator, rank_codes
+from ..data._unit_ranks import unit_ranks
 from ._changes import DIFF, LOG, own_changes, rows_lost
 from ._cycle_search import (
     FEWEST_REPEATS,
@@ -72,19 +74,14 @@ def _hold_fixed(moves: Floats, places: Array) -> dict[int, list[float]]:
     found: dict[int, list[float]] = {}
     rows = np.arange(len(moves))
     for _ in range(_MOST_CYCLES):
-        ranks = mid_ranks(rank_codes(moves[rows])) - 0.5
-        signals = np.vstack([ranks, np.abs(ranks)])
-        known = ~np.isnan(signals)
-        means = np.nansum(signals, axis=1, keepdims=True) / np.maximum(
-            known.sum(1, keepdims=True), 1
-        )
-        pvalues, frequencies = cycle_pvalues(np.where(known, signals - means, 0), places)
-        passed = np.where(pvalues < _levels(pvalues, places[-1] + 1), pvalues, np.inf)
+        searched = [_search(moves[some], places) for some in chunks(rows, 2 * len(places))]
+        pvalues, frequencies = (np.hstack(each) for each in zip(*searched, strict=True))
+        passed = np.where(pvalues < _levels(pvalues[0], places[-1] + 1), pvalues, np.inf)
         changed = []
-        for k in np.flatnonzero((passed.reshape(2, len(rows), -1) < 1).any(axis=(0, 2))).tolist():
-            own = k if passed[k].min() < 1 else k + len(rows)
-            row, kept = int(rows[k]), known[own]
-            at, signal = places[kept], signals[own, kept] - means[own]
+        for k in np.flatnonzero(passed.min(axis=(0, 2)) < 1).tolist():
+            row, of_spread = int(rows[k]), bool(passed[0, k].min() >= 1)
+            kept, own = ~np.isnan(moves[row]), (int(of_spread), k)
+            at, signal = places[kept], unit_ranks(rank_codes(moves[row]), of_spread=of_spread)[kept]
             period, count = _chosen(passed[own], frequencies[own], at, signal)
             parts = phases(at, period, count)
             # A series that is its cycle and nothing else has no other dependence to measure.
@@ -95,6 +92,14 @@ def _hold_fixed(moves: Floats, places: Array) -> dict[int, list[float]]:
         if not len(rows := np.array(changed, int)):
             break
     return found
+
+
+def _search(moves: Floats, places: Array) -> tuple[Floats, Floats]:
+    """`cycle_pvalues` for the ranks and for their spreads, along a new first axis."""
+    codes = rank_codes(moves)
+    signals = np.vstack([unit_ranks(codes), unit_ranks(codes, of_spread=True)])
+    pvalues, frequencies = cycle_pvalues(signals, places)
+    return pvalues.reshape(2, len(moves), -1), frequencies.reshape(2, -1)
 
 
 def _chosen(passed: Floats, line: float, places: Array, signal: Floats) -> tuple[float, int]:
@@ -111,14 +116,14 @@ def _chosen(passed: Floats, line: float, places: Array, signal: Floats) -> tuple
 
 
 def _levels(pvalues: Floats, rows: int) -> Floats:
-    """The level of each test, for the ranks of the series and then for their spreads."""
-    levels, n = np.full(pvalues.shape, _SEARCHED), len(pvalues) // 2
+    """The level of each test of the ranks, given their p-values, and then of their spreads."""
+    levels, n = np.full((2, 1, pvalues.shape[1]), _SEARCHED), len(pvalues)
     short = rows < _FEW_REPEATS * np.array(USUAL_PERIODS)
-    pooled = -np.log(pvalues[:n, :-1].clip(_SEARCHED)).mean(axis=0)
+    pooled = -np.log(np.maximum(pvalues[:, :-1], _SEARCHED)).sum(axis=0) / n
     common = (pooled > max(chdtri(2 * n, _POOLED) / (2 * n), _LEAST_MEAN)) & (
         pooled == pooled.max()
     )
-    levels[:n, :-1] = np.where(short & common, _PRESUMED, _USUAL)
+    levels[0, :, :-1] = np.where(short & common, _PRESUMED, _USUAL)
     return levels
 
 

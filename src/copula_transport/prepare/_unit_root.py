@@ -10,7 +10,10 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+from scipy.fft import dct
 
+from .._chunks import chunks
+from .._jit import kernel, plain
 from .._types import Array, Floats
 
 FEWEST_ROWS = 8
@@ -27,35 +30,47 @@ def unit_root_evidence(channels: Sequence[Floats]) -> Floats:
     It is 0 for one that is too short to judge, and minus infinity for plain noise or a constant.
     """
     evidence, lengths = np.zeros(len(channels)), np.array([len(values) for values in channels])
-    for n in np.unique(lengths[lengths >= FEWEST_ROWS]).tolist():
-        some = np.flatnonzero(lengths == n)
-        evidence[some] = _evidence(np.array([channels[i] for i in some.tolist()]))
+    for n in set(lengths[lengths >= FEWEST_ROWS].tolist()):
+        for some in chunks(np.flatnonzero(lengths == n), n):
+            evidence[some] = _evidence(np.array([channels[i] for i in some.tolist()], float))
     return evidence
 
 
 def _evidence(values: Floats) -> Floats:
     n = values.shape[1]
-    ranks = np.zeros(values.shape, np.int8)
-    for cut in np.sort(values)[:, (n * _QUANTILES).astype(int)].T[..., None]:
-        ranks += values > cut
-        ranks += values >= cut
-    turn, precisions, offsets, n_wandering = _models(n)
-    power = (np.fft.rfft(ranks, 2 * n)[:, 1 : len(turn) + 1] * turn).real ** 2
-    fits = offsets - len(turn) / 2 * np.log(np.maximum(power @ precisions.T, 1e-300))
+    ranks, moves = _coarse_ranks(values, plain(np.sort(values)[:, (n * _QUANTILES).astype(int)]))
+    precisions, offsets, n_wandering = _models(n)
+    terms = precisions.shape[1]
+    power = dct(ranks, overwrite_x=True)[:, 1 : terms + 1] ** 2
+    fits = offsets - terms / 2 * np.log(np.maximum(power @ precisions.T, 1e-300))
     odds = np.exp(fits - fits.max(axis=1, keepdims=True)) + 1e-300
     evidence = np.log(odds[:, :n_wandering].mean(axis=1) / odds[:, n_wandering:].mean(axis=1))
     # A slow return differs from a walk only in degree, and must not part two alike series.
     evidence[(odds.argmax(axis=1) == n_wandering) & (evidence < 0)] /= 3
     noise = (odds[:, -1] > 0.05) & (n >= _SHORT)
     # One or two steps in a long series are a level that is seldom set, wherever they fall.
-    stepped = (np.count_nonzero(np.diff(values), axis=1) <= 2) & (n >= _SHORT)
+    stepped = (moves <= 2) & (n >= _SHORT)
     evidence[stepped], noise[stepped] = np.inf, False
-    return np.where(noise | (np.ptp(values, axis=1) == 0), -np.inf, evidence)
+    return np.where(noise | (moves == 0), -np.inf, evidence)
+
+
+@kernel
+def _coarse_ranks(values: Floats, cuts: Floats) -> tuple[Floats, Array]:
+    """Twice the cuts below each value, plus those equal to it; and how often each vector moves."""
+    ranks, moves = np.zeros(values.shape), np.zeros(len(values), np.int64)
+    for v in range(len(values)):
+        own, out = values[v], ranks[v]
+        for cut in cuts[v]:
+            for t in range(len(own)):
+                out[t] += np.float64(own[t] > cut) + np.float64(own[t] >= cut)
+        for t in range(len(own) - 1):
+            moves[v] += own[t] != own[t + 1]
+    return ranks, moves
 
 
 @lru_cache(maxsize=256)
-def _models(n: int) -> tuple[Array, Floats, Floats, int]:
-    """What turns a Fourier transform to cosines; each model's precisions and log determinant.
+def _models(n: int) -> tuple[Floats, Floats, int]:
+    """Each model's precisions of the cosine transforms, and its log determinant.
 
     The models that wander come first, and their number last. The final one is white noise.
     """
@@ -73,4 +88,4 @@ def _models(n: int) -> tuple[Array, Floats, Floats, int]:
     settling = [autoregression(min(rate, 1)) for rate in (least, 2 * least, max(least, 0.5))]
     # A walk that makes a fortieth of the variance misleads less than its removal would.
     spectra = np.array([*wandering, *settling, noisy_walk(n**0.5 / 8), autoregression(1)])
-    return np.exp(-0.5j * angles), 1 / spectra, -np.log(spectra).sum(axis=1) / 2, len(wandering)
+    return 1 / spectra, -np.log(spectra).sum(axis=1) / 2, len(wandering)
