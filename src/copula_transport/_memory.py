@@ -12,12 +12,15 @@ _TRIFLE = 50e6
 _CGROUPS, _OWN_GROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
+def fits(size: float) -> bool:
+    """Whether this process may take so many more bytes."""
+    return size < _TRIFLE or size <= free_memory()[0]
+
+
 def check_memory(size: float, action: str, remedy: str) -> None:
     """Refuse an action that needs ``size`` more bytes than this process may take."""
-    if size < _TRIFLE:
-        return
-    free, bound = free_memory()
-    if size > free:
+    if not fits(size):
+        free, bound = free_memory()
         raise LimitError(
             f"{action} needs about {size / 1e9:,.1f} GB of memory, and {bound} leaves "
             f"{max(free, 0) / 1e9:,.1f} GB. {remedy}"

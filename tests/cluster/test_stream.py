@@ -147,3 +147,18 @@ def test_the_commands_leave_out_and_name_a_bad_series(tmp_path, capsys):
     first, second = (pd.read_csv(folder / "labels.csv") for folder in (out, again))
     assert ari(truth[first["series"]], first["cluster"]) == 1 and len(first) == N - 1
     assert first["cluster"].equals(second["cluster"])
+
+
+def test_an_interrupted_fit_resumes_from_its_batches(tmp_path, monkeypatch):
+    X, described, place = planted()[0], [], _stream.IntraSpace.place
+
+    def counted(space, panel, n_jobs):
+        described.append(len(panel))
+        return place(space, panel, n_jobs)
+
+    monkeypatch.setattr(_stream.IntraSpace, "place", counted)
+    with ct.checkpoint(tmp_path):
+        first = fit(X)
+        assert sum(described) > N
+        described.clear()
+        assert fit(X).members_.equals(first.members_) and sum(described) < N / 4

@@ -1,6 +1,7 @@
 """A real cluster of worker processes on loopback."""
 
 import os
+import pickle
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ from copula_transport.parallel._tiles import run_tasks
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
+_Cluster = pytest.importorskip("copula_transport.parallel._dask")._Cluster
 
 LOOPBACK = {
     "host": "127.0.0.1",
@@ -134,6 +136,25 @@ def test_a_fit_that_loses_a_worker_equals_a_local_one(by, client, rng):
     assert victim not in client.run(os.getpid).values()
     np.testing.assert_array_equal(remote.distances_, local.distances_)
     np.testing.assert_array_equal(remote.labels_, local.labels_)
+
+
+def test_a_large_fit_sends_each_worker_only_its_batches(client, rng, tmp_path, monkeypatch):
+    monkeypatch.setattr("copula_transport.cluster._landmarks.MAX_LANDMARKS", 40)
+    monkeypatch.setattr("copula_transport.cluster._stream._SERIES_AT_ONCE", 50)
+    monkeypatch.setattr("copula_transport.data._stored.MOST_HELD", 10_000)
+    np.save(tmp_path / "X.npy", rng.normal(size=(600, 2, 200)).astype(np.float32))
+    X, sent, pack = np.load(tmp_path / "X.npy", mmap_mode="r"), [], _Cluster._pack
+
+    def counted(cluster, part):
+        if isinstance(part, ct.Panel):
+            sent.append(len(pickle.dumps(part)))
+        return pack(cluster, part)
+
+    monkeypatch.setattr(_Cluster, "_pack", counted)
+    remote, local = on_dask(ct.CopulaClustering(3).fit, X), ct.CopulaClustering(3).fit(X)
+    assert remote.members_.equals(local.members_)
+    assert max(sent) < X.nbytes / 10 and X.nbytes < sum(sent) < 2 * X.nbytes
+    assert on_dask(remote.assign, X).equals(local.assign(X))
 
 
 def test_a_lost_scheduler_is_an_error_not_a_hang(tmp_path):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .._errors import InputError, check_choice, check_count
+from .._memory import check_memory
 from ..copulas._empirical import check_bins
 from ..data._panel import Panel
 from ..intra._metric import fit_metric
@@ -13,7 +14,11 @@ from ._algorithms import ALGORITHMS
 from ._aligned_space import aligned_space
 from ._inter_space import InterSpace
 from ._intra_space import IntraSpace
+from ._landmarks import MAX_LANDMARKS
 from ._space import Space
+
+# At the peak of a fit by inter. The search for cycles takes far more than the ranks.
+_BYTES_PER_VALUE, _BYTES_PER_CLEANED_VALUE, _BYTES_PER_PAIR = 15, 130, 100
 
 
 @dataclass(frozen=True)
@@ -83,6 +88,8 @@ class Settings:
         if self.remove_market and self.given is not None:
             raise InputError("remove_market=True means given='market'. Give only one of the two.")
         by = self.dependence(panel)
+        if by == "inter":
+            _check_room(panel, self.transform not in (None, "none"))
         options: dict[str, Any] = {
             "given": "market" if self.remove_market else self.given,
             "spans": by == "inter",
@@ -103,3 +110,14 @@ class Settings:
             return aligned_space(series, self.n_clusters, self.n_jobs, options)
         moves = replace(series.moves, labels=None, origins=None)
         return IntraSpace(series.recipe, *fit_metric(moves, n_jobs=self.n_jobs, **options), moves)
+
+
+def _check_room(panel: Panel, cleans: bool) -> None:
+    """By inter, all the series are prepared at once, and all pairs of landmarks are scored."""
+    values, pairs = len(panel.channels) * panel.lengths.sum(), min(len(panel), MAX_LANDMARKS) ** 2
+    check_memory(
+        (_BYTES_PER_CLEANED_VALUE if cleans else _BYTES_PER_VALUE) * values
+        + _BYTES_PER_PAIR * pairs,
+        f"Clustering {len(panel):,} series by inter",
+        "Choose fewer series or a shorter period, or resample; then assign the other series.",
+    )

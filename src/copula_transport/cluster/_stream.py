@@ -120,7 +120,8 @@ def bare(panel: Panel) -> Panel:
     """Only what a recipe needs, with times of their own so that any batch is treated alike."""
     clocks = {rows: pd.RangeIndex(rows) for rows in np.unique(panel.lengths).tolist()}
     times = panel.times or [clocks[rows] for rows in panel.lengths.tolist()]
-    return Panel(panel.names, panel.channels, panel.values, times, panel.shared_time)
+    fields = panel.names, panel.channels, panel.values, times, panel.shared_time
+    return Panel(*fields, origins=panel.origins)
 
 
 def replay_notes(recipe: Recipe, panel: Panel) -> list[Note]:

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from .._types import Array, Floats
-from ..data._ranks import rank_codes, twice_ranks
+from ..data._ranks import rank_codes, trimmed, twice_ranks
+from ..data._stored import Stored, derived
 
 
 class Batch:
@@ -69,8 +70,18 @@ def reach(length: int) -> int:
     return 2 ** max(int(length - 2).bit_length() - 2, 0)
 
 
+def all_trimmed(values: Sequence[Floats]) -> tuple[Sequence[Floats], Array]:
+    """Each series `trimmed`, and its rows. Those that are not in memory stay so."""
+    if not isinstance(values, Stored):
+        series = [trimmed(one) for one in values]
+        return series, np.array([one.shape[1] for one in series])
+    rows = np.array([trimmed(one).shape[1] for one in values])
+    return derived(values, [trimmed] * len(rows), len(values[0]), rows), rows
+
+
 def padded(series: Sequence[Floats]) -> Floats:
     """Stack series of any lengths, padded with NaN."""
+    series = list(series)
     table = np.full((len(series), len(series[0]), max(one.shape[1] for one in series)), np.nan)
     for slot, one in zip(table, series, strict=True):
         slot[:, : one.shape[1]] = one

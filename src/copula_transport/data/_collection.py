@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Protocol, Self, TypeVar
 
 import numpy as np
@@ -13,7 +13,7 @@ from .._memory import check_memory
 from .._types import Array, Floats
 from ._notes import Note
 from ._schema import Schema
-from ._stored import Stored, gathered, held_like, views_of
+from ._stored import Stored, chosen, derived, gathered, is_too_much, views_of
 from ._times import distinct_times, in_one_zone, rate_of, show_time
 
 MIN_ROWS = 5
@@ -119,11 +119,11 @@ class Collection:
     def take(self, positions: Sequence[int] | Array) -> Self:
         """The series at the given positions."""
         positions = positions.tolist() if isinstance(positions, np.ndarray) else positions
-        names, views = [self.names[i] for i in positions], views_of(self.values)
+        names = [self.names[i] for i in positions]
         return replace(
             self,
             names=names,
-            values=held_like([views[i] for i in positions], self.values),
+            values=chosen(self.values, positions),
             times=None if self.times is None else [self.times[i] for i in positions],
             labels=None if self.labels is None else self.labels.reindex(names),
             groups=None if self.groups is None else self.groups.take(list(positions)),
@@ -173,12 +173,21 @@ class Collection:
         """The channels at the given positions."""
         if (positions := list(positions)) == list(range(len(self.channels))):
             return self
-        values = gathered((series[positions] for series in self.values), self.values)
+        if self.is_windows:
+            each = [partial(np.take, indices=positions, axis=0)] * len(self)
+            values: Sequence[Floats] = derived(self.values, each, len(positions), self.lengths)
+        else:
+            values = gathered((series[positions] for series in self.values), self.values)
         return replace(self, channels=[self.channels[i] for i in positions], values=values)
 
+    @property
+    def is_windows(self) -> bool:
+        """Whether the series are views of recordings, and too large to be copied."""
+        return self.origins is not None and is_too_much(len(self.channels) * self.lengths.sum())
+
     def loaded(self) -> Self:
-        """The same panel with all its values in memory."""
-        if not isinstance(self.values, Stored):
+        """The same panel with its values in memory, unless they are windows."""
+        if not isinstance(self.values, Stored) or self.is_windows:
             return self
         check_memory(
             8.0 * len(self.channels) * self.lengths.sum(),

@@ -2,8 +2,9 @@
 
 import mmap
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import prod
+from typing import Any, cast
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from .._types import Array, Floats
 # More values than this are neither converted whole nor kept in memory as they are read.
 MOST_HELD = 2**24
 _VALUES_AT_ONCE, _SERIES_AT_ONCE = 2**19, 256
+
+Treatment = Callable[[Floats], Floats]
 
 
 class Stored(Sequence[Floats]):
@@ -41,6 +44,29 @@ class Stored(Sequence[Floats]):
         return Stored, (np.concatenate([some for _, some in _chunks(self.views)]),)
 
 
+class _Derived:
+    """Stands for a function of a view, and computes it whenever it is read."""
+
+    dtype = np.dtype(float)
+
+    def __init__(self, view: Array, function: Treatment, shape: tuple[int, int]) -> None:
+        self.base, self.function, self.shape, self.size = view, function, shape, prod(shape)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Floats:
+        return np.array(self.function(np.asarray(self.base, float)), order="C")
+
+    def __getitem__(self, index: Any) -> Any:
+        return np.asarray(self)[index].copy()
+
+
+def derived(
+    values: Sequence[Floats], functions: Iterable[Treatment], channels: int, rows: Iterable[int]
+) -> Stored:
+    """A function of each series, with so many channels and rows, that takes no memory."""
+    each = zip(views_of(values), functions, rows, strict=True)
+    return Stored(cast(Array, _Derived(view, f, (channels, int(n)))) for view, f, n in each)
+
+
 def is_too_much(values: float) -> bool:
     """Whether so many values are better `Stored` than held as float64."""
     return values > MOST_HELD
@@ -54,6 +80,12 @@ def views_of(values: Sequence[Floats]) -> Sequence[Array]:
 def held_like(views: list[Array], *sources: Sequence[Floats]) -> Sequence[Floats]:
     """Parts of the `views_of` the sources, as the values of a panel."""
     return Stored(views) if any(isinstance(each, Stored) for each in sources) else views
+
+
+def chosen(values: Sequence[Floats], positions: Iterable[int]) -> Sequence[Floats]:
+    """Some of the series, still unread."""
+    views = views_of(values)
+    return held_like([views[i] for i in positions], values)
 
 
 def of_array(array: Array) -> Sequence[Floats] | None:
@@ -130,7 +162,7 @@ def _chunks(views: Sequence[Array]) -> Iterator[tuple[int, Sequence[Array]]]:
 
 def _mapping(array: Any) -> mmap.mmap | None:
     """The mapping behind an array, unless it is private and may hold changes."""
-    while isinstance(array, np.ndarray):
+    while isinstance(array, np.ndarray | _Derived):
         if isinstance(array, np.memmap) and isinstance(array.base, mmap.mmap):
             return None if array.mode == "c" else array.base
         array = array.base

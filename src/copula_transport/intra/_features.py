@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from .._errors import InputError, LimitError, check_choice
+from .._memory import check_memory
 from .._types import Array, Floats
 from ..copulas._amplitude import channels_together, pooled_knots, pooled_places
-from ..copulas._batch import Batch, padded, similar_lengths
+from ..copulas._batch import Batch, all_trimmed, padded, similar_lengths
 from ..copulas._empirical import check_bins
 from ..copulas._gaussian import GAUSSIAN_METRICS
 from ..copulas._margins import pooled_scale
 from ..copulas._views import AMPLITUDE_VIEWS, DEFAULT_VIEWS, POOLED_VIEWS, VIEWS, choose_lags
 from ..data._panel import Panel
-from ..data._ranks import trimmed
+from ..data._stored import chosen
 from ..parallel._tiles import run_tasks
 from ..transport._embedding import FREQUENCIES
 from ._vectors import VECTOR_VIEWS
@@ -64,12 +65,12 @@ def make_plan(
     if not usable:
         need = f"The views {names} need two or more channels" if names else "No view was given"
         raise InputError(f"{need}. Use 'lags', or compare the series with each other (inter).")
-    series = [trimmed(one) for one in panel.values]
+    series, lengths = all_trimmed(panel.values)
     plan = Plan(
         usable,
         n_channels,
         check_bins(bins),
-        choose_lags(np.array([one.shape[1] for one in series])),
+        choose_lags(lengths),
         margin_scale=pooled_scale(series) if "margins" in usable else None,
         knots=pooled_knots(series) if set(usable) & set(POOLED_VIEWS) else None,
         rate=panel.rate,
@@ -92,8 +93,7 @@ def build_features(
 
     ``kept`` masks the rows of each `trimmed` series that are used. A copula left with none is NaN.
     """
-    series = [trimmed(one) for one in panel.values]
-    lengths = np.array([one.shape[1] for one in series])
+    series, lengths = all_trimmed(panel.values)
     n_copulas = _check_size(plan, lengths, exact)
     cost = n_copulas * (lengths + _ROWS_PER_COPULA)
     cost = cost / np.clip(cost.sum() / (_BATCHES_WANTED - 0.5), *_ROWS_PER_BATCH)
@@ -101,7 +101,7 @@ def build_features(
     groups = list(similar_lengths(lengths, cost))
     tasks = [
         (
-            [series[i] for i in group],
+            chosen(series, group),
             kept and [kept[i] for i in group],
             plan,
             exact,
@@ -134,7 +134,7 @@ def _allocate(plan: Plan, view: str, block: Array, lengths: Array, exact: bool) 
 
 
 def _describe_batch(
-    series: list[Floats], kept: list[Array] | None, plan: Plan, exact: bool
+    series: Sequence[Floats], kept: list[Array] | None, plan: Plan, exact: bool
 ) -> tuple[dict[str, Array], list[Array], list[Any] | None]:
     values, mask = padded(series), padded([m[None] for m in kept])[:, 0] == 1 if kept else None
     batch = Batch(values, mask, None if plan.knots is None else pooled_places(values, plan.knots))
@@ -165,10 +165,14 @@ def _check_size(plan: Plan, lengths: Array, exact: bool) -> int:
         for view in views
     ]
     size = len(lengths) * np.dot(counts, np.array(sizes, float))
+    what = f"{sum(counts):,} copulas for each of {len(lengths):,} series"
+    remedy = "Use method='embedding', or fewer" if exact else "Use fewer"
+    remedy += " views, channels or series; for windows, a longer step."
     if size > MAX_FEATURE_BYTES:
-        remedy = "Use method='embedding', or fewer" if exact else "Use fewer"
         raise LimitError(
-            f"{sum(counts):,} copulas for each of {len(lengths):,} series need {size / 1e9:,.0f} "
-            f"GB; the limit is {MAX_FEATURE_BYTES / 1e9:.0f} GB. {remedy} views or series."
+            f"{what} need {size / 1e9:,.0f} GB; the limit is {MAX_FEATURE_BYTES / 1e9:.0f} GB. "
+            + remedy
         )
+    # Learning the weights, and choosing among the series, each take about one more copy.
+    check_memory(2 * size, f"Keeping {what}", remedy)
     return sum(counts)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from .._errors import LimitError
+from .._memory import fits
 from .._types import Array
 from ._checkpoint import active
 
@@ -21,7 +22,7 @@ MAX_BYTES = 2_000_000_000_000
 def check_room(shape: tuple[int, ...], dtype: DTypeLike = np.float64) -> Path | None:
     """Return the folder that such a matrix would be mapped from (None: memory), or refuse it."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    if size <= MEMORY_BYTES:
+    if size <= MEMORY_BYTES and fits(size):
         return None
     checkpoint = active.get()
     folder = checkpoint.folder if checkpoint else Path(tempfile.gettempdir())

@@ -1,6 +1,7 @@
 """The step from levels to changes: prices move together in their changes, not their levels."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from .._errors import InputError, listing
 from .._types import Array, Floats
 from ..data._notes import Note
 from ..data._panel import Panel
-from ..data._stored import extremes, stacks
+from ..data._stored import derived, extremes, stacks
 from ..data._times import distinct_times
 
 # What is taken of one channel of one series. Arrays of kinds hold positions in these tuples.
@@ -68,17 +69,22 @@ def with_changes(panel: Panel, kinds: Array) -> Panel:
         return panel
     lost = int(rows_lost(kinds).max())
     later = {id(time): time[lost:] for time in distinct_times(panel.times or [])}
+    times = panel.times and [later[id(time)] for time in panel.times]
+    if panel.is_windows:
+        each = (partial(_later_changes, own, lost) for own in kinds)
+        rows = np.maximum(panel.lengths - lost, 0)
+        return replace(panel, values=derived(panel.values, each, kinds.shape[1], rows), times=times)
     values: dict[int, Floats] = {}
     for positions, stack in stacks(panel.values):
         moves = changes(stack, kinds[positions])[..., lost:].copy()
         for i in np.flatnonzero(np.any(np.isnan(stack).all(axis=1), axis=1)):
-            moves[i] = own_changes(stack[i], kinds[positions[i]])[:, lost:]
+            moves[i] = _later_changes(kinds[positions[i]], lost, stack[i])
         values.update(zip(positions.tolist(), moves, strict=True))
-    return replace(
-        panel,
-        values=[values[position] for position in range(len(panel))],
-        times=panel.times and [later[id(time)] for time in panel.times],
-    )
+    return replace(panel, values=[values[i] for i in range(len(panel))], times=times)
+
+
+def _later_changes(kinds: Array, lost: int, series: Floats) -> Floats:
+    return own_changes(series, kinds)[:, lost:]
 
 
 def check_logs(panel: Panel, kinds: Array) -> None:
@@ -117,6 +123,7 @@ def with_even_changes(panel: Panel, kinds: Array) -> Panel:
     moves = with_changes(panel, kinds)
     if not kinds.any():
         return moves
+    moves = replace(moves, values=list(moves.values))  # They are changed in place.
     (dates, where), count = panel.calendar(), 0
     for series, own, changed, at in zip(panel.values, moves.values, kinds, where, strict=True):
         rows = np.flatnonzero(~np.isnan(series).all(axis=0))

@@ -11,7 +11,7 @@ from .._errors import listing
 from .._types import Array, Floats
 from ..data._notes import Note
 from ..data._panel import Panel
-from ..data._stored import stacks
+from ..data._stored import held_like, stacks, views_of
 
 _SHORTEST_RUN, _CHANCE = 10, 1e-5
 # Rounding makes no change about as common as one tick. Stale quotes make it far more so.
@@ -43,13 +43,13 @@ def dead_runs(values: Floats, lengths: Array) -> Array:
 
 def without_dead_quotes(panel: Panel, judged: Array) -> Panel:
     """Blank all but the first row of each dead run, in the ``(series, channels)`` judged."""
-    values, suspect = list(panel.values), judged.copy()
+    values, suspect = list(views_of(panel.values)), judged.copy()
     counts: dict[Hashable, int] = {}
-    for positions, stack in stacks(values if judged.any() else []):
+    for positions, stack in stacks(panel.values if judged.any() else []):
         # No run can be long enough unless it holds two rows that are half as far apart.
         suspect[positions] &= ~(np.abs(np.diff(stack[..., :: _SHORTEST_RUN // 2])) > 0).all(axis=2)
     for position in np.flatnonzero(suspect.any(axis=1)).tolist():
-        series = values[position]
+        series = panel.values[position]
         for channel in np.flatnonzero(suspect[position]):
             rows = np.flatnonzero(~np.isnan(series[channel]))
             lengths = run_lengths(series[channel, rows])
@@ -66,7 +66,8 @@ def without_dead_quotes(panel: Panel, judged: Array) -> Panel:
         f"Took {sum(counts.values()):,} values as missing, where a quote stood still for longer "
         f"than chance allows: {listing(counts, 5)}."
     )
-    return replace(panel, values=values).noting(Note("dead_quotes", text, counts))
+    panel = replace(panel, values=held_like(values, panel.values))
+    return panel.noting(Note("dead_quotes", text, counts))
 
 
 def stale_rows(moves: Floats) -> Array:

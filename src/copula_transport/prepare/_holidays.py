@@ -1,6 +1,8 @@
 """The step that drops holidays: rows filled forward, on which nothing moved."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ from scipy.special import pdtrc
 
 from .._types import Array, Floats
 from ..data._panel import Panel
+from ..data._stored import derived
 from ..data._times import distinct_times
 from ._changes import DIFF, own_changes
 
@@ -50,12 +53,13 @@ def without_rows(panel: Panel, times: pd.Index) -> Panel:
     own = panel.times or [panel.time(0)] * len(panel)
     kept = {id(time): ~time.isin(times) for time in distinct_times(own)}
     shortened = {id(time): time[kept[id(time)]] for time in distinct_times(own)}
-    values = zip(panel.values, own, strict=True)
-    return replace(
-        panel,
-        values=[series.compress(kept[id(time)], axis=1) for series, time in values],
-        times=panel.times and [shortened[id(time)] for time in own],
-    )
+    cuts = [partial(np.compress, kept[id(time)], axis=1) for time in own]
+    later = [shortened[id(time)] for time in own]
+    if panel.is_windows:
+        values: Sequence[Floats] = derived(panel.values, cuts, len(panel.channels), map(len, later))
+    else:
+        values = [cut(series) for cut, series in zip(cuts, panel.values, strict=True)]
+    return replace(panel, values=values, times=panel.times and later)
 
 
 def _never_all_still(panel: Panel) -> bool:

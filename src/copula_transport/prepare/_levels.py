@@ -8,6 +8,7 @@ import pandas as pd
 from .._types import Array, Floats
 from ..data._panel import Panel
 from ..data._ranks import sample_order
+from ..data._stored import extremes
 from ._changes import DIFF, LOG, NONE, TWICE, steps
 from ._sorted import is_sorted
 from ._unit_root import FEWEST_ROWS, unit_root_evidence
@@ -69,8 +70,8 @@ def kinds_by_channel(panel: Panel) -> Array:
     if own is not None and np.mean(own == TWICE) > 0.5:
         return own[0]
     count = np.clip(_CHANNELS_JUDGED // len(panel.channels), _FEWEST_SERIES, _MOST_SERIES)
-    picked = sample_order(panel.values)[:count]
-    table = [[_known(panel.values[i][c]) for i in picked] for c in range(len(panel.channels))]
+    picked = [panel.values[i] for i in sample_order(panel.values)[:count]]
+    table = [[_known(series[c]) for series in picked] for c in range(len(panel.channels))]
     evidence = unit_root_evidence([values for channel in table for values in channel])
     evidence = evidence.clip(-_DECISIVE, _DECISIVE).reshape(len(table), -1)
     wanders = _borrowed(evidence.sum(axis=1), np.ones(len(table), bool), (len(table), 1))
@@ -81,9 +82,9 @@ def kinds_by_channel(panel: Panel) -> Array:
         _is_slow(panel.time(0)) or (typical and _moves_like_a_walk(walks, len(picked)))
     ):
         return kinds
+    signed = np.any(extremes(panel.values)[0] <= 0, axis=0)
     for c in chosen:
-        positive = not any((series[c] <= 0).any() for series in panel.values)
-        kinds[c] = _diff_or_log(table[c], shared=True)[0] if positive else DIFF
+        kinds[c] = DIFF if signed[c] else _diff_or_log(table[c], shared=True)[0]
     return kinds
 
 
