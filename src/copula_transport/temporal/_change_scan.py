@@ -12,6 +12,8 @@ from ._local_copulas import known_mean
 MARGIN = 2
 # A pair that is absent for long would be noisier in one period than in another.
 _LEAST_COVERAGE = 0.9
+# So many columns stay in the cache through all the orders.
+_COLUMNS_AT_ONCE = 512
 
 
 class Scan(NamedTuple):
@@ -31,7 +33,9 @@ def standardised(scores: Array) -> Floats:
     """Each score less its mean over the blocks, in standard deviations; 0 where it is missing."""
     centred = scores - known_mean(scores)
     spread = np.sqrt(known_mean(centred**2))
-    return np.nan_to_num(centred / np.where(spread > 1e-7, spread, np.inf))
+    centred /= np.where(spread > 1e-7, spread, np.inf)
+    centred[np.isnan(centred)] = 0
+    return centred
 
 
 def scan(scores: Array, n_resamples: int, rng: np.random.Generator) -> Scan:
@@ -42,7 +46,7 @@ def scan(scores: Array, n_resamples: int, rng: np.random.Generator) -> Scan:
     largest, once each is standardised, is compared with the largest in each random order. So
     the p-value allows for the search over dates, pairs and kinds of change.
     """
-    scores = scores[:, well_covered(scores)]
+    scores = scores.compress(well_covered(scores), axis=1)
     blocks = np.flatnonzero(~np.isnan(scores[..., 0]).all(axis=1))
     n = len(blocks)
     if n < 2 * MARGIN:
@@ -123,13 +127,18 @@ def _single_cusum(scores: Floats, orders: Array) -> Floats:
     """The height and cut, ``(2, orders, 1)``, of the best step in any one column."""
     n = len(scores)
     found = np.zeros((2, len(orders), 1))
-    for r, order in enumerate(orders):
-        sums = np.zeros(scores.shape[1])
-        for i in range(1, n - MARGIN + 1):
-            top = 0.0
-            for column in range(len(sums)):
-                sums[column] += scores[order[i - 1], column]
-                top = max(top, sums[column] ** 2)
-            if i >= MARGIN and top / (i * (n - i)) > found[0, r, 0]:
-                found[0, r, 0], found[1, r, 0] = top / (i * (n - i)), i
+    for first in range(0, scores.shape[1], _COLUMNS_AT_ONCE):
+        some = scores[:, first : first + _COLUMNS_AT_ONCE].copy()
+        sums = np.empty(some.shape[1])
+        for r in range(len(orders)):
+            sums[:] = 0.0
+            for i in range(1, n - MARGIN + 1):
+                # Squares are in the order of their bits, and a maximum of integers is vectorised.
+                top, block = np.int64(0), np.uint64(orders[r, i - 1])
+                for column in range(len(sums)):
+                    sums[column] += some[block, column]
+                    top = max(top, np.float64(sums[column] ** 2).view(np.int64))
+                height = np.int64(top).view(np.float64) / (i * (n - i))
+                if i >= MARGIN and height > found[0, r, 0]:
+                    found[0, r, 0], found[1, r, 0] = height, i
     return found

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from .._types import Array, Floats
-from ..copulas._measures import rank_correlation
 from ..transport._emd import paired_emd
 from ._local_copulas import LocalCopulas, known_mean
 
@@ -50,9 +49,9 @@ def changed_pairs(
         return None
     moved = ((new - old) ** 2 - error**2)[most].sum(axis=0)
     kind = "shape" if moved.argmax() else "strength"
-    masses = [_mean_copulas(local, starts[run]) for run in (before, after)]
-    earlier, later = (rank_correlation(side) for side in masses)
-    distances = paired_emd(masses[0][most], masses[1][most])
+    runs, shown = (starts[before], starts[after]), replace(local, pairs=local.pairs[most])
+    earlier, later = (known_mean(np.array([*map(local.correlations, run)])) for run in runs)
+    distances = paired_emd(*(known_mean(np.array([*map(shown.masses, run)])) for run in runs))
     rows = zip(*local.pairs[most].T, earlier[most], later[most], distances, strict=True)
     return (kind, earlier[known].mean(), later[known].mean()), list(rows)
 
@@ -64,11 +63,3 @@ def _contrast(scores: Array, before: slice, after: slice) -> tuple[Floats, Float
     n_old, n_new = (np.isfinite(scores[run]).sum(axis=0).clip(1) for run in (before, after))
     variance = known_mean(residuals**2) * (1 / n_old + 1 / n_new)
     return old, new, np.maximum(np.sqrt(variance), 1e-7)
-
-
-def _mean_copulas(local: LocalCopulas, starts: Array) -> Floats:
-    total, counts = np.zeros(1), np.zeros(1)
-    for start in starts:
-        masses = local.masses(start, local.pairs)
-        total, counts = total + np.nan_to_num(masses), counts + ~np.isnan(masses[:, :1, :1])
-    return total / np.where(counts, counts, np.nan)
