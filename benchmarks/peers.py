@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
-from scipy.stats import rankdata
+from scipy.stats import permutation_test, rankdata
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
 from sklearn.metrics import euclidean_distances, silhouette_score
@@ -74,6 +74,30 @@ def minirocket_by_silhouette(X):
     return max(
         (_k_means(features, k) for k in range(2, 11)), key=partial(silhouette_score, features)
     )
+
+
+def recentred(X, groups, k):
+    """Covariances in each subject's own tangent space, then k-means."""
+    from pyriemann.estimation import Covariances
+    from pyriemann.tangentspace import TangentSpace
+
+    matrices = Covariances("oas").transform(X)
+    each = [TangentSpace().fit_transform(matrices[groups == one]) for one in np.unique(groups)]
+    return _k_means(np.vstack(each), k)
+
+
+def paired_correlations(X, per_subject):
+    """A sign-flip test of the largest change in a correlation, between alternate series."""
+    a, b = np.triu_indices(X.shape[1], 1)
+    found = np.array([np.corrcoef(x)[a, b] for x in X]).reshape(-1, per_subject, len(a))
+    changes = found[:, ::2].mean(axis=1) - found[:, 1::2].mean(axis=1)
+    return permutation_test(
+        (np.arange(1, len(changes) + 1),),
+        lambda signed, axis: np.abs(np.sign(signed) @ changes).max(axis=-1),
+        permutation_type="samples",
+        n_resamples=1999,
+        alternative="greater",
+    ).pvalue
 
 
 def usual_clusters(distances, features, k):

@@ -46,6 +46,23 @@ def fit(args):
     print(f"\nMean ratio {ratios.mean():.2f}; ratio of total times {theirs.sum() / ours.sum():.2f}")
 
 
+def channels(args):
+    """The default fit as the channels grow, and the size of a model of EEG."""
+    rows = []
+    for d in (6, 24, 64, 256):
+        X, truth = planted(200, d, 300)
+        model = ct.CopulaClustering(3)
+        ours, theirs = race(partial(model.fit, X), partial(peers.minirocket, X, 3), budget=10)
+        rows.append([d, ours, theirs, theirs / ours, ari(truth, model.labels_)])
+    table(["channels", "ours (s)", "MiniRocket, k-means (s)", "ratio", "our ARI"], rows)
+    with tempfile.TemporaryDirectory() as folder:
+        path, windows = Path(folder, "model.npz"), ct.read(args.data / "eeg").windows("10s")
+        ct.CopulaClustering(6).fit(windows).save(path)
+        print(
+            f"\nA model of {len(windows)} windows of EEG takes {path.stat().st_size / 1e6:.1f} MB"
+        )
+
+
 def scaling(args):
     rows = []
     for n in (150, 400):
@@ -114,7 +131,7 @@ PARTS = {
     "tests": _script("significance_speed"),
     "reading": _script("reading"),
     "interfaces": _script("interfaces"),
-    **{part.__name__: part for part in (fit, scaling, commands)},
+    **{part.__name__: part for part in (fit, channels, scaling, commands)},
 }
 
 if __name__ == "__main__":

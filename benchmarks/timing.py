@@ -5,13 +5,13 @@ import time
 import numpy as np
 
 
-def race(*works, budget=3):
+def race(*works, budget=3, most=9):
     """The best seconds of each work. They take turns, so that a slow spell hits all alike.
 
     There are at least two rounds, since the first may compile, and more within the budget.
     """
     rounds = []
-    while len(rounds) < 2 or (len(rounds) < 9 and np.sum(rounds[1:]) < budget):
+    while len(rounds) < 2 or (len(rounds) < most and np.sum(rounds[1:]) < budget):
         rounds.append([_turn(work) for work in works])
     return np.min(rounds, axis=0).tolist()
 
