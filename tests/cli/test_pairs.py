@@ -61,3 +61,9 @@ def test_a_pair_that_only_the_second_test_finds_is_counted_apart(tmp_path, rng, 
         assert "Patterns: 1 moving together." in text
         assert "Not counted as links: 1 more pair passes only a second test" in text
     assert "no direction (second test only)" in words(page)
+
+
+def test_no_discovery_is_not_called_independence(tmp_path, rng):
+    frame = pd.DataFrame(rng.normal(size=(50, 3)), columns=[*"abc"]).rename_axis("time")
+    page = run(tmp_path, "pairs", frame, "--alpha", 0.001)
+    assert "No pair is clearly dependent, of 3 tested" in words(page)

@@ -104,6 +104,8 @@ class PairReview:
             headline = (
                 f"{found:,} of {n_tested:,} tested pairs {'is' if found == 1 else 'are'} {claim}"
             )
+            if not found:  # Too few rows give the same result as no dependence.
+                headline = f"No pair is clearly {claim}, of {n_tested:,} tested"
             lines.append(
                 f"Among {len(self.series):,} series, at a false-discovery rate of "
                 f"{100 * self.alpha:g}%, by a test that allows for each series' own memory."
