@@ -138,3 +138,17 @@ def test_a_saved_model_replays_every_signal_step(rng, tmp_path):
     found = ct.load_model(tmp_path / "model.npz").assign(raw)
     assert found["nearest"].tolist() == windows.names
     assert found["distance"].max() < 1e-6
+
+
+@pytest.mark.parametrize(
+    "step", [lambda p: p.band(8, 13), lambda p: p.envelope(), lambda p: p.resample("50Hz")]
+)
+def test_a_series_is_filtered_alike_alone_and_among_others(rng, step):
+    series = [rng.normal(size=(2, rows)) for rows in (300, 300, 300, 200, 300)]
+    series[1][0, 40:50] = np.nan
+    panel = ct.as_panel(series, rate=128)
+    together = step(panel)
+    for i in range(len(panel)):
+        alone = step(panel.take([i]))
+        np.testing.assert_allclose(together.values[i], alone.values[0], atol=1e-12)
+        assert together.time(i).equals(alone.time(0))

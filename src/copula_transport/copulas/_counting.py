@@ -18,7 +18,7 @@ from ._checkerboard import (
 )
 
 _ONE_PAIR = np.zeros((1, 2), np.int64)
-_WIDEST_STEP = 8
+_WIDEST_STEP = 3
 
 
 class Counted(NamedTuple):

@@ -1,10 +1,10 @@
 """The steps that filter signals: a band, its envelope, and a change of rate."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from itertools import pairwise
+from functools import lru_cache
+from itertools import groupby, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -29,6 +29,7 @@ BANDS = {
 _RANGE = re.compile(r"([\d.]*) ?[-,:] ?([\d.]*) ?(?:hz)?")
 # The share of a new rate that is kept, as in SciPy's decimate.
 _PASSBAND = 0.4
+_VALUES_AT_ONCE = 2**17
 
 
 @dataclass(frozen=True)
@@ -76,11 +77,11 @@ class Band:
                 f"Series {str(panel.names[rates.argmin()])!r} is sampled at {rates.min():g} Hz, so "
                 f"it holds nothing from {rates.min() / 2:g} Hz up. Lower the band {self.name}."
             )
-        bands = (
-            by_stretch(panel, i, partial(filtered, rate=rate, low=self.low, high=self.high))
-            for i, rate in enumerate(rates.tolist())
-        )
+        bands = each_series(panel, self._of)
         return replace(panel, values=gathered(bands, panel.values)).noting(Note("band", str(self)))
+
+    def _of(self, values: Floats, rate: float) -> Floats:
+        return filtered(values, rate, self.low, self.high)
 
     def replay(self, panel: C) -> C:
         return panel.after(self)
@@ -94,9 +95,7 @@ class Envelope:
         return "Took each channel's envelope."
 
     def apply(self, panel: C) -> C:
-        values = gathered(
-            (by_stretch(panel, i, _envelope) for i in range(len(panel))), panel.values
-        )
+        values = gathered(each_series(panel, lambda values, _: _envelope(values)), panel.values)
         return replace(panel, values=values).noting(Note("envelope", str(self)))
 
     def replay(self, panel: C) -> C:
@@ -134,12 +133,29 @@ def _sections(rate: float, low: float | None, high: float | None, order: int) ->
     return butter(order, (low, high) if low and high else low or high, kind, fs=rate, output="sos")
 
 
-def by_stretch(panel: Collection, position: int, treat: Callable[[Floats], Floats]) -> Floats:
-    """Treat each unbroken stretch of a series on its own. What was missing stays missing."""
-    values = panel.values[position]
-    result = np.hstack([treat(_bridged(values[:, rows])) for rows in _stretches(panel, position)])
-    result[np.isnan(values)] = np.nan
-    return np.ascontiguousarray(result)
+def each_series(panel: Collection, treat: Callable[[Floats, float], Floats]) -> Iterator[Floats]:
+    """Give ``treat`` each unbroken stretch, and its rate. What was missing stays missing."""
+    for first, stack in _on_one_clock(panel):
+        pieces = (_bridged(stack[:, rows]) for rows in _stretches(panel, first))
+        result = np.hstack([treat(piece, float(panel.rates[first])) for piece in pieces])
+        result[np.isnan(stack)] = np.nan
+        yield from np.ascontiguousarray(result).reshape(-1, len(panel.channels), stack.shape[1])
+
+
+def _on_one_clock(panel: Collection) -> Iterator[tuple[int, Floats]]:
+    """Runs of series with the same times and joins: the first's position, and all their channels.
+
+    Setting up a filter takes longer than running it over a short series.
+    """
+
+    def clock(i: int) -> tuple[Any, ...]:
+        batch = i * int(panel.lengths[i]) * len(panel.channels) // _VALUES_AT_ONCE
+        joined = () if panel.events is None else joins(panel, i).tolist()
+        return batch, panel.lengths[i], panel.times and id(panel.times[i]), *joined
+
+    for _, run in groupby(range(len(panel)), clock):
+        positions = list(run)
+        yield positions[0], np.concatenate([panel.values[i] for i in positions])
 
 
 def _stretches(panel: Collection, position: int) -> list[slice]:
@@ -167,14 +183,23 @@ def at_rate(panel: C, rate: float) -> C:
     panel = in_seconds(panel)
     rates = known_rates(panel, f"Resampling to {rate:g} Hz")
     check_cells((int((panel.lengths * rate / rates).sum()), len(panel.channels)), "Resampling")
-    values, times = zip(*(_resampled(panel, i, rate) for i in range(len(panel))), strict=True)
-    return replace(panel, values=list(values), times=list(times))
+    values, times = [], []
+    for first, stack in _on_one_clock(panel):
+        (new, time), count = (
+            _resampled(panel, first, stack, rate),
+            len(stack) // len(panel.channels),
+        )
+        values += np.split(new, count)
+        times += [time] * count
+    return replace(panel, values=values, times=times)
 
 
-def _resampled(panel: Collection, position: int, rate: float) -> tuple[Floats, pd.Index]:
+def _resampled(
+    panel: Collection, position: int, values: Floats, rate: float
+) -> tuple[Floats, pd.Index]:
     from scipy.interpolate import make_interp_spline
 
-    values, time, old = panel.values[position], panel.time(position), panel.rates[position]
+    time, old = panel.time(position), panel.rates[position]
     # New rows fall on whole steps from a whole second, so that series stay side by side.
     origin = time[0].floor("s") if time.dtype.kind == "M" else pd.Timedelta(0)
     places = (seconds(time) + (time[0] - origin) / pd.Timedelta("1s")) * rate

@@ -1,5 +1,6 @@
 """The step that makes three-axis sensors independent of how they were worn."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import partial
@@ -10,7 +11,7 @@ import numpy as np
 from .._errors import InputError, listing
 from .._types import Floats
 from ._collection import C, Collection
-from ._filters import by_stretch, filtered
+from ._filters import each_series, filtered
 from ._names import pick
 from ._notes import Note
 from ._sensors import triples
@@ -69,9 +70,9 @@ class Orientation:
         for name, axes, reference in zip(self.names, sensors, self.gravity, strict=True):
             for axis, part in zip(axes, _PARTS, strict=True):
                 channels[axis] = f"{name} {part}"
-            weights = panel.with_channels(sensors[reference])
-            for position, series in enumerate(panel.values):
-                values[position][axes] = _parts(series[axes], _down(weights, position))
+            downs = _downs(panel.with_channels(sensors[reference]))
+            for new, series, down in zip(values, panel.values, downs, strict=True):
+                new[axes] = _parts(series[axes], down)
         return replace(panel, channels=channels, values=values).noting(Note("oriented", str(self)))
 
     def replay(self, panel: C) -> C:
@@ -84,17 +85,17 @@ def _feels_gravity(panel: Collection, axes: list[int]) -> bool:
     return np.mean([(x.mean(axis=1) ** 2).sum() > x.var(axis=1).sum() for x in readings]) > 0.5
 
 
-def _down(weights: Collection, position: int) -> Floats:
+def _downs(weights: Collection) -> Iterator[Floats]:
     """Unit vectors along gravity: row by row given a rate, and otherwise one for the series."""
-    values, rate = weights.values[position], weights.rates[position]
-    if rate > 2 * _GRAVITY:
-        slow = by_stretch(weights, position, partial(_slow, rate=rate))
-    else:
-        slow = np.nansum(values, axis=1, keepdims=True)
-    return slow / np.maximum(np.linalg.norm(slow, axis=0), 1e-300)
+    each = zip(weights.values, weights.rates, each_series(weights, _slow), strict=True)
+    for values, rate, slow in each:
+        down = slow if rate > 2 * _GRAVITY else np.nansum(values, axis=1, keepdims=True)
+        yield down / np.maximum(np.linalg.norm(down, axis=0), 1e-300)
 
 
 def _slow(values: Floats, rate: float) -> Floats:
+    if not rate > 2 * _GRAVITY:
+        return values
     # What a high-pass filter removes, since that is not pinned to the first and last rows.
     return values - filtered(values, rate, _GRAVITY, None, order=2)
 
