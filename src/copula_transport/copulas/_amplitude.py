@@ -10,10 +10,11 @@ from math import ceil
 import numpy as np
 from scipy.special import ndtri
 
+from .._jit import kernel, plain
 from .._types import Array, Floats
 from ._batch import Batch
 from ._margins import quantiles
-from ._profiles import cosine_terms, exactly, summable
+from ._profiles import centre, cosine_terms, exactly
 
 KNOTS, _VALUES_POOLED, _FEWEST_POOLED = 4_096, 2**17, 16
 _WAVES, _MOST_TOGETHER = 4, 64
@@ -27,25 +28,45 @@ _SCORES = exactly(ndtri(_RANKS))
 
 def pooled_knots(series: Sequence[Floats]) -> Floats:
     """For each channel, order statistics of all series together, each series counting equally."""
-    each = max(_VALUES_POOLED // len(series), _FEWEST_POOLED)
-    return quantiles(np.hstack([quantiles(one, each) for one in series]), KNOTS)
+    longest = max(one.shape[1] for one in series)
+    each = min(max(_VALUES_POOLED // len(series), _FEWEST_POOLED), longest)
+    pool = np.empty((len(series[0]), len(series), each))
+    for position, one in enumerate(series):
+        pool[:, position] = quantiles(one, each)
+    return quantiles(pool.reshape(len(pool), -1), KNOTS)
 
 
 def pooled_places(values: Floats, knots: Floats) -> Array:
     """Where ``(series, channels, rows)`` values lie among the `pooled_knots`; -1 for NaN."""
-    places = np.empty(values.shape, np.int16)
-    for channel, own in enumerate(knots):
-        below = own.searchsorted(values[:, channel])
-        at = np.minimum(below, len(own) - 1)
-        through = own.searchsorted(own, "right")[at]
-        places[:, channel] = below + np.where(own[at] == values[:, channel], through, below)
-    places[np.isnan(values)] = -1
+    return _places(plain(values), plain(knots))
+
+
+@kernel
+def _places(values: Floats, knots: Floats) -> Array:
+    places, below = np.empty(values.shape, np.int16), np.empty(values.shape[2], np.uint32)
+    for c in range(values.shape[1]):
+        own, through = knots[c], np.full(KNOTS, KNOTS)
+        for k in range(KNOTS - 2, -1, -1):
+            through[k] = through[k + 1] if own[k] == own[k + 1] else k + 1
+        for s in range(len(values)):
+            # A search without branches, a step at a time for all rows so that they overlap.
+            row, step = values[s, c], KNOTS // 2
+            below[:] = 0
+            while step:
+                for t in range(len(row)):
+                    below[t] += step * (own[np.uint32(below[t] + step - 1)] < row[t])
+                step //= 2
+            for t in range(len(row)):
+                at = below[t]
+                place = at + through[at] if own[at] == row[t] else 2 * (at + (own[at] < row[t]))
+                places[s, c, t] = -1 if np.isnan(row[t]) else place
     return places
 
 
 def level_vectors(batch: Batch) -> Floats:
     """``(series, channels, quantiles)`` of the pooled normal scores."""
-    return np.nan_to_num(quantiles(summable(_looked_up(_SCORES, batch), batch)[0])) / 16
+    scores = np.where(batch.kept_mask()[:, None], _looked_up(_SCORES, batch), np.nan)
+    return np.nan_to_num(quantiles(scores)) / 16
 
 
 def course_vectors(batch: Batch) -> Floats:
@@ -60,8 +81,8 @@ def course_vectors(batch: Batch) -> Floats:
 
 def power_vectors(batch: Batch, lags: Sequence[int]) -> Floats:
     """``(series, lags * channels, 1)``: the log mean size of the Haar details at each scale."""
-    each = (summable(np.abs(details), batch) for details in _haar_details(batch, lags))
-    sizes = [np.nansum(own, axis=2, keepdims=True) / n_rows for own, n_rows in each]
+    kept = batch.kept_mask()
+    sizes = [centre(np.abs(details), kept)[0] for details in _haar_details(batch, lags)]
     return np.log(np.hstack(sizes) + _RESOLUTION) / 8
 
 
@@ -87,12 +108,21 @@ def _haar_details(batch: Batch, lags: Sequence[int]) -> Iterator[Floats]:
         np.pad(part, ((0, 0), (0, 0), (1, 0))).cumsum(axis=2)
         for part in (np.nan_to_num(scores), (~np.isnan(scores)).astype(float))
     )
-    inside = np.arange(scores.shape[2]) < batch.lengths[:, None, None]
     for lag in lags:
-        h = min(lag, batch.reach)
-        with np.errstate(invalid="ignore"):  # A stretch with no values has no mean.
-            means = (sums[..., h:] - sums[..., :-h]) / (counts[..., h:] - counts[..., :-h])
-        yield np.where(inside[..., 2 * h - 1 :], means[..., h:] - means[..., :-h], np.nan)
+        yield _details(sums, counts, batch.lengths, min(lag, batch.reach))
+
+
+@kernel
+def _details(sums: Floats, counts: Floats, lengths: Array, h: int) -> Floats:
+    details = np.full((len(sums), sums.shape[1], sums.shape[2] - 2 * h), np.nan)
+    for s in range(len(sums)):
+        for c in range(sums.shape[1]):
+            total, n, out = sums[s, c], counts[s, c], details[s, c]
+            for t in range(lengths[s] + 1 - 2 * h):  # A stretch with no values has no mean.
+                middle, end = np.uint64(t + h), np.uint64(t + 2 * h)
+                later = (total[end] - total[middle]) / (n[end] - n[middle])
+                out[t] = later - (total[middle] - total[t]) / (n[middle] - n[t])
+    return details
 
 
 def covariance_vectors(batch: Batch, together: int) -> Floats:
@@ -107,10 +137,13 @@ def channels_together(n_channels: int) -> int:
 
 
 def _covariances(values: Floats, batch: Batch, together: int) -> Floats:
-    """``(series, groups, together, together)``. Constant channels fill the last group."""
+    """``(series, groups, together, together)``. Constant channels fill the last group.
+
+    The values are overwritten.
+    """
     spare = np.full((len(values), -values.shape[1] % together, values.shape[2]), np.nan)
-    scores, counts = summable(np.hstack([values, spare]) if spare.size else values, batch)
-    centred = np.nan_to_num(scores - exactly(np.nansum(scores, axis=2, keepdims=True) / counts))
+    centred = np.hstack([values, spare]) if spare.size else values
+    counts = centre(centred, batch.kept_mask())[1]
     centred, counts = (x.reshape(len(x), -1, together, x.shape[2]) for x in (centred, counts))
     return centred @ centred.mT / np.sqrt(counts * counts.mT)
 

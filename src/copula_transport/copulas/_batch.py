@@ -41,6 +41,10 @@ class Batch:
         """The longest lag that every series has."""
         return reach(self.lengths.min())
 
+    def kept_mask(self) -> Array:
+        """``kept``, or else every row."""
+        return np.ones(self.values.shape[::2], bool) if self.kept is None else self.kept
+
     def kept_values(self) -> Floats:
         """The values, with NaN in the rows that are not kept."""
         return (

@@ -29,10 +29,9 @@ def cosine_terms(values: Floats, batch: Batch, waves: int) -> Floats:
 
     Rows that are NaN, or that the batch does not keep, are left out. The values are overwritten.
     """
-    kept = np.ones(values.shape[::2], bool) if batch.kept is None else batch.kept
     spans = batch.lengths - (batch.values.shape[2] - values.shape[2])
-    terms, counts = np.empty((*values.shape[:2], 1 + waves)), np.empty((*values.shape[:2], 1))
-    terms[..., 0] = _centre(values, kept, counts)
+    terms = np.empty((*values.shape[:2], 1 + waves))
+    terms[..., :1], counts = centre(values, batch.kept_mask())
     for span in np.unique(spans).tolist():
         own = np.s_[:] if spans.min() == spans.max() else spans == span
         terms[own, :, 1:] = values[own, :, :span] @ _cosines(span, waves)
@@ -54,9 +53,9 @@ def _cosines(span: int, waves: int) -> Floats:
 
 
 @kernel
-def _centre(values: Floats, kept: Array, counts: Floats) -> Floats:
-    """Leave the values `exactly` less their means, and 0 where left out. Return the means."""
-    means = np.empty(values.shape[:2])
+def centre(values: Floats, kept: Array) -> tuple[Floats, Floats]:
+    """Leave the values `exactly` less their means, and 0 where left out; give means and counts."""
+    means, counts = np.empty((2, values.shape[0], values.shape[1], 1))
     for s in range(values.shape[0]):
         for c in range(values.shape[1]):
             row, keep, total, n = values[s, c], kept[s], 0, 0
@@ -65,20 +64,12 @@ def _centre(values: Floats, kept: Array, counts: Floats) -> Floats:
                 total += int(np.int32(np.rint(row[t] / _STEP) if used else 0.0))
                 n += used
             counts[s, c, 0] = max(n, 1)
-            means[s, c] = total * _STEP / max(n, 1)
-            centre = np.rint(means[s, c] / _STEP)
+            means[s, c, 0] = total * _STEP / max(n, 1)
+            middle = np.rint(means[s, c, 0] / _STEP)
             for t in range(len(row)):
                 used = keep[t] & (row[t] == row[t])
-                row[t] = (np.rint(row[t] / _STEP) - centre) * _STEP if used else 0.0
-    return means
-
-
-def summable(values: Floats, batch: Batch) -> tuple[Floats, Array]:
-    """The values `exactly`, with NaN in rows that are not kept; and the count of the others."""
-    values = exactly(values)
-    if batch.kept is not None:
-        values = np.where(batch.kept[:, None, : values.shape[2]], values, np.nan)
-    return values, np.maximum(np.count_nonzero(~np.isnan(values), axis=2, keepdims=True), 1)
+                row[t] = (np.rint(row[t] / _STEP) - middle) * _STEP if used else 0.0
+    return means, counts
 
 
 def exactly(values: Floats) -> Floats:
