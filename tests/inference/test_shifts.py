@@ -9,7 +9,7 @@ from copula_transport.inference._shifts import scan
 from copula_transport.inter._ranked_pairs import RankedPairs
 
 
-@pytest.mark.parametrize("rows", [80, 81])
+@pytest.mark.parametrize("rows", [80, 81, 83])
 @pytest.mark.parametrize("max_lag", [0, 3])
 @pytest.mark.parametrize("link", [0, 2])
 def test_the_scan_equals_rolling_the_scores(rng, rows, max_lag, link):

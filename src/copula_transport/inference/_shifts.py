@@ -62,16 +62,20 @@ def scan(aim: Aim, pairs: RankedPairs, max_lag: int = 0, counted: bool = True) -
     wanted = np.ones(shuffled.shape, bool)
     if not counted:
         wanted = _unshifted(terms, i, j) ** 2 > _NOTABLE**2 * shuffled
-    # Padded to twice the rows, one quick length of transform serves pairs of every length.
-    size = next_fast_len(2 * pairs.x.shape[2], real=True)
+    width = pairs.x.shape[2]
+    size = _transform_size(n, width, len(sums.starts) - 1)
     left, right = _spectra(terms, 0, i, wanted, size), _spectra(terms, 1, j, wanted, size)
 
     def some(k: Array) -> list[Array]:
         pair, each = np.nonzero(wanted[k])
         cross = _cross_spectra(terms, *left, *right, i[k][pair], j[k][pair], each)
-        shifted = _circular_z(irfft(cross, size), n[k][pair], pairs.x.shape[2])
+        rows, shifted = n[k][pair], None
         near: Floats = np.zeros((len(k), len(sums.starts) - 1, len(lags)))
-        near[pair, each] = shifted[:, lags]
+        if size == width and not max_lag:
+            near[pair, each, 0] = _unshifted_z(cross, size)
+        else:
+            shifted = _circular_z(irfft(cross, size), rows, width)
+            near[pair, each] = shifted[:, lags]
         near = near[:, sums.which] * sums.signs[:, None]
         z = near.max(axis=1)
         best = z.argmax(axis=1)
@@ -82,9 +86,14 @@ def scan(aim: Aim, pairs: RankedPairs, max_lag: int = 0, counted: bool = True) -
         tail = len(sums.which) * len(lags) * ndtr(-observed)
         pvalue = np.maximum(tail, np.finfo(float).tiny)
         if counted and (own := tail >= len(lags) / n[k]).any():
-            shifted = shifted.reshape(len(k), -1, shifted.shape[1])[own]
+            at = own[pair]
+            if shifted is None:
+                by_sum = _circular_z(irfft(cross[at], size), rows[at], width)
+            else:
+                by_sum = shifted[at]
+            by_sum = by_sum.reshape(own.sum(), -1, width)
             signed = zip(sums.which, sums.signs, strict=True)
-            top = reduce(np.maximum, (sign * shifted[:, s] for s, sign in signed))
+            top = reduce(np.maximum, (sign * by_sum[:, s] for s, sign in signed))
             windows = maximum_filter1d(top, len(lags), mode="wrap") if max_lag else top
             pvalue[own] = share_reaching(windows, observed[own], n[k][own])
         return [z, observed, best, candidate, pvalue]
@@ -101,6 +110,23 @@ def crowding(aim: Aim, pair: RankedPairs, candidate: int) -> float:
     terms, chosen = _Terms.of(sums, pair), sums.which[[candidate]]
     shuffled = _over_shuffles(terms, pair.i, pair.j)[0, chosen] / n
     return float(_crowding(terms, pair.i, pair.j, n, chosen, 0 * n, shuffled)[0])
+
+
+def _transform_size(lengths: Array, width: int, n_sums: int) -> int:
+    """Padded to twice the rows, one quick size serves pairs of every length.
+
+    Their own length spares most inverse transforms, but may be several times as slow a size.
+    """
+    if (lengths == width).all() and (n_sums > 1 or next_fast_len(width, real=True) == width):
+        return width
+    return int(next_fast_len(2 * width, real=True))
+
+
+def _unshifted_z(spectra: Array, n: int) -> Floats:
+    """The first value of ``irfft(spectra, n)`` over its root mean square, by Parseval's rule."""
+    parts, single = spectra.view(float), spectra[:, [0] if n % 2 else [0, -1]].real
+    first = 2 * spectra.real.sum(axis=1) - single.sum(axis=1)
+    return scaled(first / n, (2 * np.vecdot(parts, parts) - np.vecdot(single, single)) / n**2)
 
 
 def _spectra(
@@ -180,7 +206,7 @@ def _circular_z(linear: Floats, lengths: Array, width: int) -> Floats:
     for k, n in enumerate(lengths):
         ahead, behind, out = linear[k], linear[k, -n:], z[k, :n]
         for h in range(n):
-            out[h] = ahead[h] + behind[h]
+            out[h] = ahead[h] + behind[h] * (len(ahead) > n)
         variance = np.dot(out, out) / n
         scale = variance**-0.5 if variance > 1e-18 else 0.0
         for h in range(n):
