@@ -86,6 +86,7 @@ def write_page(
         undefined=StrictUndefined,
         lstrip_blocks=True,
         trim_blocks=True,
+        optimized=False,  # Each template is rendered once.
     )
     templates.policies["json.dumps_kwargs"] = {
         "separators": (",", ":"),
