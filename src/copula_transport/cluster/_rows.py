@@ -1,12 +1,14 @@
 """Some of the rows of each series, as the tests of stability choose them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from .._types import Array, Floats
 from ..data._panel import Panel
+from ..data._stored import derived, is_too_much
 
 # Given the rows' places on a clock and the clock's length, which of the rows to keep.
 Rows = Callable[[Array, int], Array]
@@ -56,7 +58,13 @@ def extent(values: Floats) -> Array:
 
 def cut(panel: Panel, masks: list[Array]) -> Panel:
     """Each series on the rows of its mask."""
-    values = [one.compress(mask, axis=1) for one, mask in zip(panel.values, masks, strict=True)]
+    cuts = [partial(np.compress, mask, axis=1) for mask in masks]
+    if not panel.shared_time and is_too_much(len(panel.channels) * panel.lengths.sum()):
+        values: Sequence[Floats] = derived(
+            panel.values, cuts, len(panel.channels), map(np.sum, masks)
+        )
+    else:
+        values = [own(one) for own, one in zip(cuts, panel.values, strict=True)]
     if not panel.times:
         return replace(panel, values=values)
     # Series that shared an index still do, which spares joining it with itself.
