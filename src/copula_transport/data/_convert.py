@@ -44,6 +44,7 @@ def as_panel(
         side by side. A list or a dict holds series of any lengths, each ``(T,)``, ``(d, T)``
         or a pandas object. Frames have time in rows: a DataFrame is one series per column,
         or per ``(series, channel)`` with two-level columns. Channels are matched by name.
+        A large 3-D array is not copied, so it may be mapped from a file that memory cannot hold.
         Polars frames, xarray objects, and MNE epochs and recordings are accepted too. A list or a
         dict of epochs becomes one panel, with a group for each item.
     rate : float, optional

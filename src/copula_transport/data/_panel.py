@@ -26,8 +26,9 @@ class Panel(Collection):
     ----------
     names, channels : list
         The series and their channels, in order.
-    values : list of ndarray
-        One float64 array of shape ``(channels, rows)`` per series; NaN is missing.
+    values : sequence of ndarray
+        One float64 array of shape ``(channels, rows)`` per series; NaN is missing. A large
+        collection stays in its file or its own type, and each series is converted as it is read.
     times : list of pandas.Index, or None
         Each series' own ascending times. None when rows have only a position.
     shared_time : bool
@@ -143,8 +144,9 @@ class Panel(Collection):
     def windows(self, length: Any, *, step: Any = None) -> Self:
         """Cut every series into windows, named ``source@start`` and listed in ``origins``.
 
-        Windows that overlap a bad span or a join are left out. Unless the series have labels, each
-        window takes that of the events that cover more than half of it.
+        Windows are views of the series, so overlapping ones take no more memory. Those that overlap
+        a bad span or a join are left out. Unless the series have labels, each window takes that of
+        the events that cover more than half of it.
 
         Parameters
         ----------

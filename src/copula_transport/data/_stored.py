@@ -8,6 +8,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from .._memory import check_memory
 from .._types import Array, Floats
 
 # More values than this are neither converted whole nor kept in memory as they are read.
@@ -121,6 +122,8 @@ def extremes(values: Sequence[Floats]) -> tuple[Floats, Floats]:
 def gathered(series: Iterable[Floats], source: Sequence[Floats]) -> Sequence[Floats]:
     """New series, made from ``source``. If it is `Stored`, they go to disk as they add up."""
     if not isinstance(source, Stored):
+        size = sum(one.nbytes for one in source)
+        check_memory(size, f"Copying {len(source):,} series", "Choose fewer, or cut windows last.")
         return list(series)
     kept: list[Array] = []
     recent: list[Floats] = []

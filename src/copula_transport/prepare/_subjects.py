@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .._memory import check_memory
 from ..data._groups import group_codes
 from ..data._panel import Panel
 from ..data._ranks import mid_ranks, rank_codes
@@ -11,6 +12,9 @@ from ..data._ranks import mid_ranks, rank_codes
 
 def ranked_within(panel: Panel) -> Panel:
     """Each value as its rank among all those of its channel in its group."""
+    size = 8 * len(panel.channels) * panel.lengths.sum()
+    remedy = "Choose fewer series; for windows, a longer step."
+    check_memory(size, f"Aligning {len(panel):,} series", remedy)
     groups, values = group_codes(panel, "Aligning"), list(panel.values)
     for group in range(groups.max() + 1):
         own = np.flatnonzero(groups == group)
