@@ -1,8 +1,10 @@
 """Our tests against dcor's permutation test, with as many resamples, on one thread.
 
     python benchmarks/significance_speed.py [--resamples 499] [--data DIR]
+    python benchmarks/significance_speed.py flaws [--data DIR]
 
 "Uncached" takes a new seed on each call, so that the shuffled null is computed afresh.
+`flaws` times `pair_table` with gaps and ties against clean data, with no null level cached.
 """
 
 import argparse
@@ -13,9 +15,10 @@ from pathlib import Path
 import dcor
 import numpy as np
 from scipy.signal import lfilter
-from timing import seconds
+from timing import race, seconds, stock_prices, table
 
 import copula_transport as ct
+from copula_transport.inter import _null_level
 
 
 def dcor_seconds(x, y, resamples):
@@ -46,11 +49,38 @@ def compare(rows, resamples):
         print(f"| {rows:,} | `{test.__name__}` | {reference:.2f} s | {ratios} |")
 
 
+def flaws(prices):
+    def afresh(X, **options):
+        _null_level._simulate.cache_clear()
+        _null_level._stand_in_odds.cache_clear()
+        ct.pair_table(X, n_jobs=1, **options)
+
+    returns = np.log(prices).diff().iloc[1:]
+    gaps = np.random.default_rng(0).random(prices.shape) < 0.03
+    works = {
+        "returns": partial(afresh, returns),
+        "returns, 3% gaps": partial(afresh, returns.mask(gaps[1:])),
+        "returns, rounded to 1%": partial(afresh, returns.round(2)),
+        'returns, `given="others"`': partial(afresh, returns, given="others"),
+        "prices": partial(afresh, prices),
+        "prices, 3% gaps": partial(afresh, prices.mask(gaps)),
+    }
+    taken = dict(zip(works, race(*works.values(), budget=25), strict=True))
+    table(
+        [f"`pair_table` of {prices.shape[1]} stocks", "seconds", "times the clean data's time"],
+        [(name, took, took / taken[name.split(",")[0]]) for name, took in taken.items()],
+    )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=["tests", "flaws"])
     parser.add_argument("--resamples", type=int, default=499)
     parser.add_argument("--data", type=Path, help="a folder holding sp500_prices.csv")
     args = parser.parse_args()
+    if args.part == "flaws":
+        flaws(stock_prices(args.data, 150))
+        return
     print("| T | test | dcor | shuffles, uncached | shuffles, cached | default on AR(1): shifts |")
     print("|---" * 6 + "|")
     for rows in (500, 10_000):

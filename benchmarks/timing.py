@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+import pandas as pd
 
 
 def race(*works, budget=3, most=9):
@@ -41,6 +42,15 @@ def planted(n, d, length, flaw=""):
     if flaw:
         X[rng.random(X.shape) < (0.3 if flaw == "ties" else 0.02)] = 0 if flaw == "ties" else np.nan
     return X, truth
+
+
+def stock_prices(folder, n_stocks):
+    """Those in a folder's sp500_prices.csv or, without one, simulated and rounded to cents."""
+    if folder:
+        return pd.read_csv(folder / "sp500_prices.csv").iloc[:, :n_stocks]
+    rng = np.random.default_rng(0)
+    steps = 0.01 * (rng.standard_t(4, (1258, 1)) + rng.standard_t(4, (1258, n_stocks)))
+    return pd.DataFrame(40 * np.exp(steps.cumsum(axis=0))).round(2).clip(lower=0.01)
 
 
 def table(header, rows):
