@@ -72,7 +72,7 @@ class InterSample:
             np.where(codes == MISSING, np.nan, unit_ranks(codes))
             for codes in self._codes(cluster, copula)
         )
-        inside, outside = pooled_products(own), pooled_products(own, rest)
+        inside, outside = pooled_products([own, rest], [(0, 0), (0, 1)]).tolist()
         name, stacks = self.names[copula], self.masses(cluster, copula)
         return Feature(name, "inter", effect, "rank correlation", inside, outside, *stacks)
 
@@ -106,10 +106,11 @@ class InterSample:
 
 
 def _tails(codes: Array, level: float) -> str:
-    lower, upper = pooled_tails(codes)
+    within = [codes[:, None]], [(0, 0)]
+    ((lower, upper),) = pooled_tails(*within)
     if not abs(lower - upper) >= _NOTABLE_GAP:
         return ""
-    error = np.nanstd(tail_draws(codes) @ [1, -1])
+    error = np.nanstd(tail_draws(*within) @ [1, -1])
     if not 2 * stdtr(_FREEDOM, -abs(lower - upper) / max(error, 1e-12)) <= level:
         return ""
     more, less = ("lows", "highs") if lower > upper else ("highs", "lows")

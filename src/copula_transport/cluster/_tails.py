@@ -6,37 +6,37 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtr
 
+from .._jit import plain
 from .._types import Array
 from ..data._panel import Panel
 from ..data._ranks import mid_ranks, rank_codes
-from ..inference._pooled import HALVES, gaussian_tail, pooled_products, pooled_tails, tail_draws
+from ..data._unit_ranks import unit_ranks
+from ..inference._pooled import HALVES, gaussian_tail, pooled_products, tail_draws, tail_intervals
 
 
 def tail_table(moves: Panel, labels: Array, signed: bool) -> pd.DataFrame:
     """See `CopulaClustering.tails`."""
-    values, rows = moves.joined()[1], {}
+    values = moves.joined()[1]
     if not signed:  # Opposite movers are turned to go with their cluster's first member.
-        ranks = np.nan_to_num(mid_ranks(rank_codes(values[:, 0])) - 0.5)
+        ranks = unit_ranks(rank_codes(values[:, 0]))
         firsts = np.unique(labels, return_index=True)[1][labels]
         values[np.vecdot(ranks, ranks[firsts]) < 0] *= -1
-    codes = rank_codes(values)
-    for one, other in combinations_with_replacement(range(labels.max() + 1), 2):
-        if one == other and (labels == one).sum() < 2:
-            continue
-        channels = [
-            [codes[labels == label, channel] for label in {one, other}]
-            for channel in range(codes.shape[1])
-        ]
-        tails = np.mean([pooled_tails(*sides) for sides in channels], axis=0)
-        draws = np.mean([tail_draws(*sides) for sides in channels], axis=0)
-        rho = np.mean(
-            [pooled_products(*(ndtri(mid_ranks(s)) for s in sides)) for sides in channels]
-        )
-        margins = ndtri(0.975) * draws.std(axis=0)
-        t = abs(tails[0] - tails[1]) / max(np.diff(draws).std(), 1e-12)
-        ends = np.array([tails, tails - margins, tails + margins]).T.clip(0, 1)
-        rows[one, other] = [*ends.ravel(), gaussian_tail(rho), 2 * stdtr(HALVES // 2, -t)]
-    columns = [tail + end for tail in ("lower", "upper") for end in ("", "_low", "_high")]
-    index = pd.MultiIndex.from_tuples(list(rows), names=["cluster", "other"])
-    table = pd.DataFrame(list(rows.values()), index, [*columns, "gaussian", "pvalue"])
-    return table.assign(pvalue=(table["pvalue"] * len(table)).clip(upper=1))
+    groups = [rank_codes(values[labels == label]) for label in range(labels.max() + 1)]
+    links = [
+        (one, other)
+        for one, other in combinations_with_replacement(range(len(groups)), 2)
+        if one != other or len(groups[one]) > 1
+    ]
+    draws = tail_draws(groups, links)
+    ends = tail_intervals(groups, links, draws)
+    t = np.abs(ends[:, 0, 0] - ends[:, 1, 0]) / np.maximum((draws @ [1, -1]).std(axis=0), 1e-12)
+    channels = range(values.shape[1])
+    scores = ([ndtri(mid_ranks(plain(one[:, c]))) for one in groups] for c in channels)
+    return pd.DataFrame(
+        ends.reshape(len(links), -1),
+        pd.MultiIndex.from_tuples(links, names=["cluster", "other"]),
+        [tail + end for tail in ("lower", "upper") for end in ("", "_low", "_high")],
+    ).assign(
+        gaussian=gaussian_tail(np.mean([pooled_products(own, links) for own in scores], axis=0)),
+        pvalue=(2 * stdtr(HALVES // 2, -t) * len(links)).clip(max=1),
+    )

@@ -3,7 +3,7 @@
 Sums over pairs are squares of sums over series, so the cost is linear in the series.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import ndtri, owens_t
@@ -11,25 +11,36 @@ from scipy.special import ndtri, owens_t
 from .._jit import kernel
 from .._types import Array, Floats
 from ..data._ranks import MISSING
+from ._halves import random_blocks
 
 TAIL = 0.1
 HALVES = 48
+# Positions of two groups, for the pairs across them; or of one twice, for those within it.
+Links = Sequence[tuple[int, int]]
 
 
-def pooled_products(own: Floats, others: Floats | None = None) -> float:
-    """The mean over rows and pairs of products of ``(series, rows)`` scores; NaN is missing."""
-    sums, counts = np.nansum(own, axis=0), (~np.isnan(own)).sum(axis=0)
-    if others is None:
-        total, n = sums @ sums - np.nansum(own**2), counts @ (counts - 1)
-    else:
-        total, n = sums @ np.nansum(others, axis=0), counts @ (~np.isnan(others)).sum(axis=0)
-    return float(total / n) if n else np.nan
+def pooled_products(groups: Sequence[Floats], links: Links) -> Floats:
+    """For each link, the mean over rows and pairs of the products of ``(series, rows)`` scores.
+
+    NaN is missing.
+    """
+    sums = [np.nansum(group, axis=0) for group in groups]
+    counts = [(~np.isnan(group)).sum(axis=0) for group in groups]
+    means = []
+    for a, b in links:
+        total, n = sums[a] @ sums[b], counts[a] @ (counts[b] - (a == b))
+        means.append((total - (np.nansum(groups[a] ** 2) if a == b else 0)) / n if n else np.nan)
+    return np.array(means)
 
 
-def pooled_tails(own: Array, others: Array | None = None) -> Floats:
-    """The chance that one series is in its lowest, or highest, `TAIL` when the other is."""
-    left, right = tail_shares(own), (None, None) if others is None else tail_shares(others)
-    return np.array([pooled_products(*sides) / TAIL for sides in zip(left, right, strict=True)])
+def pooled_tails(groups: Sequence[Array], links: Links) -> Floats:
+    """The chance that one series is in its lowest, or highest, `TAIL` when the other is.
+
+    It is ``(links, 2)``: the mean over the channels of ``(series, channels, rows)`` codes.
+    """
+    shares = ([tail_shares(group[:, c]) for group in groups] for c in range(groups[0].shape[1]))
+    each = [[pooled_products(tail, links) for tail in zip(*own, strict=True)] for own in shares]
+    return np.mean(each, axis=0).T / TAIL
 
 
 def gaussian_tail(correlation: Floats | np.floating) -> Floats:
@@ -39,26 +50,24 @@ def gaussian_tail(correlation: Floats | np.floating) -> Floats:
     )
 
 
-def tail_draws(own: Array, others: Array | None = None) -> Floats:
+def tail_draws(groups: Sequence[Array], links: Links) -> Floats:
     """`pooled_tails` on random halves of the rows, which vary as a new sample would.
 
     The halves are made of blocks, and are the same for all series, so that their spread allows
     for memory and for the dependence between the pairs.
     """
-    return np.array(
-        [
-            pooled_tails(own[:, kept], None if others is None else others[:, kept])
-            for kept in _halves(own.shape[1])
-        ]
-    )
+    n = groups[0].shape[2]
+    halves = (random_blocks(seed, np.arange(n), n) for seed in range(HALVES // 2))
+    kept = (mask for half in halves for mask in (half, ~half))
+    return np.array([pooled_tails([one.compress(on, 2) for one in groups], links) for on in kept])
 
 
-def _halves(n: int) -> Iterator[Array]:
-    generator, length = np.random.default_rng(0), max(int(n**0.5 / 2), 1)
-    for _ in range(HALVES // 2):
-        blocks = (np.arange(n) + generator.integers(length)) // length
-        first = generator.permutation(blocks[-1] + 1)[blocks] % 2 == 0
-        yield from (np.flatnonzero(first), np.flatnonzero(~first))
+def tail_intervals(groups: Sequence[Array], links: Links, draws: Floats) -> Floats:
+    """`pooled_tails` and the ends of their 95% intervals from `tail_draws`, along a last axis."""
+    pairs = np.array([[len(groups[a]) * len(groups[b])] for a, b in links])
+    # With no joint extreme in the sample, the halves all agree; one row's worth is the least doubt.
+    margins = ndtri(0.975) * np.maximum(draws.std(axis=0), 1 / (TAIL * groups[0].shape[2] * pairs))
+    return (pooled_tails(groups, links)[..., None] + margins[..., None] * [0, -1, 1]).clip(0, 1)
 
 
 def tail_shares(codes: Array) -> Floats:

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from .._errors import InputError
 from .._types import Seed
@@ -13,7 +11,7 @@ from ..data._convert import as_pair
 from ..data._notes import Note
 from ..prepare._factors import as_given
 from ._gaussian import SHAPES
-from ._pooled import TAIL, gaussian_tail, pooled_tails, tail_draws
+from ._pooled import TAIL, gaussian_tail, tail_draws, tail_intervals
 from ._significance import as_seed
 from ._tested_rows import tested_rows
 from ._tied_shapes import FEWEST_ROWS, departures
@@ -113,18 +111,11 @@ def shape_test(
             f"A shape needs at least {FEWEST_ROWS} shared rows; got {n}. Give longer series."
         )
     pvalue, shape, correlation = (one[0] for one in departures(pair, as_seed(rng)))
-    second = pair.y[0] if correlation >= 0 else pair.y.max() - pair.y[0]
-    channels = list(zip(pair.x[0, :, None], second[:, None], strict=True))
-    value = np.mean([pooled_tails(*sides) for sides in channels], axis=0)
-    spread = np.mean([tail_draws(*sides) for sides in channels], axis=0).std(axis=0)
-    # With no joint extreme in the sample, the halves all agree; one row's worth is the least doubt.
-    margin = ndtri(0.975) * np.maximum(spread, 1 / (TAIL * n))
-    columns = {
-        "coefficient": value,
-        "low": (value - margin).clip(0),
-        "high": (value + margin).clip(max=1),
-        "gaussian": gaussian_tail(abs(correlation)),
-    }
-    tails = pd.DataFrame(columns, pd.Index(["lower", "upper"], name="tail"))
+    sides, link = [pair.x, pair.y if correlation >= 0 else pair.y.max() - pair.y], [(0, 1)]
+    tails = pd.DataFrame(
+        tail_intervals(sides, link, tail_draws(sides, link))[0],
+        pd.Index(["lower", "upper"], name="tail"),
+        ["coefficient", "low", "high"],
+    ).assign(gaussian=gaussian_tail(abs(correlation)))
     pattern = SHAPES[shape] if pvalue <= 0.05 else "none"
     return ShapeResult(float(pvalue), pattern, float(correlation), tails, n, series.panel.notes)

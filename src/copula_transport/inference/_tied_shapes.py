@@ -31,14 +31,15 @@ def departures(pairs: RankedPairs, seed: int = 0) -> Departure:
 
 def _of_channel(x: Array, y: Array, i: Array, j: Array, seed: int) -> Floats:
     found = np.array(departure(Scored.of(x), Scored.of(y), i, j))
+    widths = np.maximum(_widest_tie(x)[i], _widest_tie(y)[j])
+    heavy = widths > _WIDE * np.sqrt(1 - found[2].clip(-0.99, 0.99) ** 2)
     left, right = _stale(x), _stale(y)
-    if (own := (left.max(axis=1)[i] | right.max(axis=1)[j]) & (found[0] < 0.5)).any():
+    if (own := (left.max(axis=1)[i] | right.max(axis=1)[j]) & (found[0] < 0.5) & ~heavy).any():
         sides = (Scored.of(np.where(*each)) for each in ((left, MISSING, x), (right, MISSING, y)))
         fresh = np.array(departure(next(sides), next(sides), i[own], j[own]))
         found[:, own] = np.where(fresh[0] > found[0, own], fresh, found[:, own])
-    widths = np.maximum(_widest_tie(x)[i], _widest_tie(y)[j])
     first = np.zeros(1, int)
-    for k in np.flatnonzero(widths > _WIDE * np.sqrt(1 - found[2].clip(-0.99, 0.99) ** 2)):
+    for k in np.flatnonzero(heavy):
         each = [
             np.ravel(departure(Scored.of(codes[:1]), Scored.of(codes[1:]), first, first))
             for codes in _untied(np.array([x[i[k]], y[j[k]]]), seed)

@@ -80,8 +80,8 @@ def prepare(
             "Removed the common market factor, in level and in spread. It is these series' own "
             "average, so groups that make up much of it seem opposed to each other."
         )
-        note = Note("market", text)
-        series = _using(series, note, market=market_factor(series.even_moves)).without_market()
+        note, even = Note("market", text), series.changed_to(series.even_moves)
+        series = _using(even, note, market=market_factor(even.panel)).without_market()
     if held.others:
         residuals, links = without_others(series.even_moves)
         note = Note("direct", "Held all other series fixed, so that only direct links remain.")
