@@ -5,6 +5,7 @@ is ever pickled.
 """
 
 import datetime
+import io
 import json
 import math
 import os
@@ -56,7 +57,9 @@ def opened_archive(file: BinaryIO) -> Iterator[tuple[dict[str, Any], Callable[[s
 
 def to_json(data: Any) -> str:
     """Strict JSON text with no types to restore: what is missing or infinite is null."""
-    return json.dumps(PlainWriter().write(data), indent=2, allow_nan=False)
+    # `json.dumps` would first list every token, which for a million rows takes a gigabyte.
+    json.dump(PlainWriter().write(data), text := io.StringIO(), indent=2, allow_nan=False)
+    return text.getvalue()
 
 
 class Writer:
