@@ -24,6 +24,13 @@ def test_the_one_pair_that_differs_is_found_and_named(rng, d):
         assert f"channel 5 with channel {d - 3}" in [one.name for one in cluster.features]
 
 
+@pytest.mark.parametrize("link", [lambda x, e: x**2 + e / 3, lambda x, e: x * np.sign(e) + e / 9])
+def test_a_pair_that_differs_without_correlation_is_found(rng, link):
+    truth, X = np.arange(60) % 2, rng.normal(size=(60, 40, 400))
+    X[truth == 1, 30] = link(X[truth == 1, 7], X[truth == 1, 30])
+    assert adjusted_rand_score(truth, ct.CopulaClustering(2).fit_predict(X)) == 1
+
+
 def test_the_one_channel_that_differs_is_found(rng):
     truth, X = np.arange(60) % 2, rng.normal(size=(60, 100, 200))
     X[truth == 1, 77] += 1.5 * np.sin(np.arange(200) * np.pi / 8 + 6 * rng.random((30, 1)))
