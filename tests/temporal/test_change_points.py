@@ -140,6 +140,14 @@ def test_quotes_that_go_stale_are_no_change(rng):
     assert "stale_quotes" in [note.code for note in found.notes]
 
 
+@pytest.mark.parametrize("tick", [0.5, 1])
+def test_a_coarser_tick_is_not_taken_for_stale_quotes(rng, tick):
+    x = np.where(AFTER, (gaussian(rng, 0.0) / tick).round() * tick, gaussian(rng, 0.8))
+    found = ct.change_points(x)
+    assert found.times[0] == pytest.approx(AFTER.argmax(), abs=40)
+    assert "stale_quotes" not in [note.code for note in found.notes]
+
+
 def test_refusals(rng):
     x = gaussian(rng)
     apart = np.where([AFTER, ~AFTER], x[:2], np.nan)

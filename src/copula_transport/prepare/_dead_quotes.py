@@ -78,9 +78,11 @@ def stale_rows(moves: Floats) -> Array:
     zeros, others = moves == 0, moves[np.abs(moves) > 0]
     if zeros.mean() < _LEAST_STALE or not (len(others) and others.min() < 0 < others.max()):
         return np.zeros(len(moves), bool)
-    # The moves no larger than the few smallest; in log changes one tick has many sizes.
-    sizes = np.abs(others)
-    ticks = np.count_nonzero(sizes <= 1.5 * np.quantile(sizes, 0.02)) / 2
+    # A tick is the size of the few smallest moves near the zeros, since it may change over time.
+    # In log changes one tick has many sizes.
+    near = np.abs(moves[(np.convolve(zeros, np.ones(5))[2:-2] > 0) & (np.abs(moves) > 0)])
+    tick = np.quantile(near, 0.01) if len(near) else 0
+    ticks = np.count_nonzero(np.abs(others) <= 1.5 * tick) / 2
     return zeros & (zeros.sum() > _STALE_RATIO * ticks)
 
 
