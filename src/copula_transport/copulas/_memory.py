@@ -6,6 +6,7 @@ from scipy.special import chdtrc
 
 from .._jit import kernel
 from .._types import Array, Floats
+from ..data._ranks import known_rows
 from ..data._unit_ranks import unit_ranks
 
 _LAGS_TESTED = 10
@@ -23,7 +24,7 @@ def persistence(codes: Array, *, of_spread: bool = False, level: float = 0.05) -
     if n < 4 or not codes.size:
         return np.zeros(codes.shape[:-1])
     ranks = unit_ranks(codes, of_spread=of_spread).reshape(-1, n)
-    rows = (codes >= 0).sum(axis=-1).ravel()
+    rows = known_rows(codes).ravel()
     tested = np.minimum(rows // 4, _LAGS_TESTED)
     coefficients = np.zeros(len(ranks))
     if (found := chdtrc(tested.clip(1), _ljung_box(ranks, rows, tested)) < level).any():

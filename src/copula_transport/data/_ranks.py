@@ -109,6 +109,23 @@ def _write_twice_ranks(codes: Array, ranks: Array) -> Array:
     return repeats
 
 
+def known_rows(codes: Array) -> Array:
+    """How many of ``(..., rows)`` codes are not missing."""
+    rows = plain(codes).reshape(prod(codes.shape[:-1]), codes.shape[-1])
+    return _known_rows(rows).reshape(codes.shape[:-1])
+
+
+@kernel
+def _known_rows(codes: Array) -> Array:
+    counts = np.zeros(len(codes), np.int64)
+    for r in range(len(codes)):
+        count = 0
+        for t in range(codes.shape[1]):
+            count += codes[r, t] != MISSING
+        counts[r] = count
+    return counts
+
+
 def kept_rows(codes: Array, kept: Array, missing: float = MISSING) -> Array:
     """The rows of a ``(series, channels, rows)`` array that are ``kept``, padded as missing."""
     kept = kept[:, : codes.shape[2]].copy()

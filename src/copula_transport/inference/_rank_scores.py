@@ -15,6 +15,7 @@ from scipy.special import ndtri
 
 from .._jit import kernel, plain
 from .._types import Array, Floats
+from ..data._ranks import known_rows
 
 N_WAVES = 24
 N_RESPONSES = 4
@@ -32,7 +33,7 @@ def rank_scores(codes: Array, mix: Floats) -> Floats:
     """
     width = codes.shape[-1]
     rows = plain(codes, np.int32).reshape(-1, width)
-    scores, lengths = np.empty((len(rows), len(mix), width)), (rows >= 0).sum(axis=1)
+    scores, lengths = np.empty((len(rows), len(mix), width)), known_rows(rows)
     key, mixed = mix.tobytes(), _cached((len(mix) * width).bit_length())
     for n in set(lengths.tolist()):
         _write_means(rows, lengths, mixed(key, n), scores)

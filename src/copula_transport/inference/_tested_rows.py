@@ -64,5 +64,6 @@ def varies(codes: Array) -> Array:
     """Whether gapless ``(..., channels, rows)`` codes are long enough, with no constant channel."""
     if codes.shape[-1] < MIN_ROWS:
         return np.zeros(codes.shape[:-2], bool)
-    moves = ((codes != codes[..., :1]) & (codes != MISSING)).any(axis=-1)
+    # Unsigned, the padding is above every code.
+    moves = codes.view(f"u{codes.itemsize}").min(axis=-1) < codes.max(axis=-1)
     return np.all(moves & (codes[..., MIN_ROWS - 1] != MISSING), axis=-1)

@@ -13,7 +13,7 @@ import numpy as np
 from .._chunks import chunks
 from .._jit import plain
 from .._types import Array, Floats
-from ..data._ranks import MISSING, kept_rows, rank_codes
+from ..data._ranks import MISSING, kept_rows, known_rows, rank_codes
 from ..prepare._changes import changes, rows_lost
 from ..prepare._holidays import beyond_chance, standstills
 from ..prepare._recipe import Prepared
@@ -40,7 +40,7 @@ class RankedPairs(NamedTuple):
     @property
     def lengths(self) -> Array:
         """The rows of each pair, if it is gapless."""
-        return (self.x[:, 0] != MISSING).sum(axis=1)[self.i]
+        return known_rows(self.x[:, 0])[self.i]
 
     def only(self, wanted: Array) -> "RankedPairs":
         """Some of the pairs, without the series that they do not need."""
@@ -59,6 +59,7 @@ class Aligned(NamedTuple):
     kinds: Array  # (series, channels): the changes that were taken
     levels: Floats  # (series, channels, dates), with no dates if no changes are taken
     ordered: Floats  # (series, channels, dates): the changes, sorted; likewise
+    largest: Floats  # (series, channels, 1): the size of the largest level
     still: Array  # (series, dates): where no channel moved; likewise
     stillness: Floats  # (series, 2): the log chance of that, and the holidays already dropped
 
@@ -93,7 +94,10 @@ def align_table(levels: Floats, kinds: Array) -> Aligned:
             if ordered.size:
                 ordered[some, :, : len(dates)] = np.sort(moves)
     stillness = np.empty((len(kinds), 0))
-    return Aligned(codes, present, calendar, kinds, held, ordered, present[:, :0], stillness)
+    largest = np.fmax.reduce(np.abs(held), axis=2, keepdims=True, initial=0)
+    return Aligned(
+        codes, present, calendar, kinds, held, ordered, largest, present[:, :0], stillness
+    )
 
 
 def map_pairs(
@@ -172,7 +176,7 @@ def _joined(x: Aligned, y: Aligned, i: Array, j: Array) -> Iterator[tuple[Array,
     n_dates = np.zeros(len(i), int)
     for rest in _groups(lost, np.flatnonzero(~in_block)):
         for pairs in chunks(rest, x.present.shape[1]):
-            n_dates[pairs] = _shared(x, y, i[pairs], j[pairs], own[pairs]).sum(axis=1)
+            n_dates[pairs] = _shared(x, y, i[pairs], j[pairs], own[pairs]).sum(1, np.int32)
         # Pairs of like lengths need little padding.
         for pairs in chunks(rest[np.argsort(n_dates[rest], kind="stable")], x.codes[0].size):
             rows = _shared(x, y, i[pairs], j[pairs], own[pairs]), lost[pairs[0]]
@@ -203,7 +207,7 @@ def _shared(x: Aligned, y: Aligned, i: Array, j: Array, own_holidays: Array) -> 
 
 def _as_aligned(codes: Array, present: Array) -> Aligned:
     kinds = np.zeros(codes.shape[:2], np.int8)
-    return Aligned(codes, present, _numbered(present), kinds, *[present[:, :0]] * 4)
+    return Aligned(codes, present, _numbered(present), kinds, *[present[:, :0]] * 5)
 
 
 def _complete(codes: Array) -> Array:
@@ -233,6 +237,6 @@ def _codes_on(block: Aligned, members: Array, shared: Array, lost: int) -> Array
     if block.kinds[members].any():
         rows, dates = spanning(block.present[members], plain(shared), lost)
         if rows.size:
-            moves = spanning_changes(block.levels, block.kinds, members, dates)
+            moves = spanning_changes(block.levels, block.largest, block.kinds, members, dates)
             merge(codes, rows, moves, block.ordered, members)
     return np.ascontiguousarray(codes[..., lost:])

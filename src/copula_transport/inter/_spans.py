@@ -25,28 +25,32 @@ def spanning(own: Array, shared: Array, lost: int) -> tuple[Array, Array]:
             skipped, kept = skipped + (own[s, t] > shared[s, t]), kept + shared[s, t]
         most = max(most, min(lost * skipped, kept))
     rows, dates = np.full((len(own), most), -1), np.zeros((len(own), most, lost + 1), np.int64)
-    kept_dates, places = np.empty((2, own.shape[1] + 1), np.int64)
     for s in range(len(own) if most else 0):
-        n, place, count = np.uint64(0), 0, 0
-        for t in range(own.shape[1]):
-            kept_dates[n], places[n] = t, place
-            n, place = n + np.uint64(shared[s, t]), place + own[s, t]
-        for row in range(lost, np.int64(n)):
-            if places[np.uint64(row)] - places[np.uint64(row - lost)] > lost:
-                for back in range(lost + 1):
-                    dates[s, count, back] = kept_dates[row - lost + back]
-                rows[s, count], count = row, count + 1
+        has, kept_on, row, count, due = own[s], shared[s], 0, 0, 0
+        for t in range(len(has)):
+            if has[t] > kept_on[t]:
+                due = lost
+            elif due and kept_on[t]:
+                due -= 1
+                if row >= lost:
+                    date = t
+                    for back in range(lost, -1, -1):
+                        while not kept_on[date]:
+                            date -= 1
+                        dates[s, count, back], date = date, date - 1
+                    rows[s, count], count = row, count + 1
+            row += kept_on[t]
     return rows, dates
 
 
-def spanning_changes(levels: Floats, kinds: Array, members: Array, dates: Array) -> Floats:
+def spanning_changes(
+    levels: Floats, largest: Floats, kinds: Array, members: Array, dates: Array
+) -> Floats:
     """The members' ``(series, channels, rows)`` changes over the dates from `spanning`."""
-    used, which = np.unique(members, return_inverse=True)
-    # Changes are rounded by the size of the largest level, as the series' own were.
-    largest = np.fmax.reduce(np.abs(levels[used]), axis=2, keepdims=True)[which]
     channels = np.arange(levels.shape[1])[:, None]
     picked = levels[members[:, None, None], channels, dates.reshape(len(dates), 1, -1)]
-    moves = changes(np.concatenate([largest, picked], axis=2), kinds[members])
+    # Changes are rounded by the size of the largest level, as the series' own were.
+    moves = changes(np.concatenate([largest[members], picked], axis=2), kinds[members])
     return plain(moves[..., dates.shape[2] :: dates.shape[2]])
 
 
@@ -63,17 +67,16 @@ def merge(codes: Array, rows: Array, moves: Floats, ordered: Floats, members: Ar
 def _merge(
     codes: Array, rows: Array, moves: Floats, ranks: Array, ordered: Floats, members: Array
 ) -> None:
-    lifts, fresh = np.empty(ordered.shape[2] + 2, np.int32), np.empty(rows.shape[1], np.int32)
+    lifts, below = np.empty(ordered.shape[2] + 2, np.int32), np.empty(rows.shape[1], np.int64)
     for s, c in np.ndindex(codes.shape[:2]):
-        known, out, total = ordered[members[s], c], codes[s, c], 0
-        lifts[:] = 0
-        for k, move in enumerate(moves[s, c]):
-            fresh[k] = MISSING
-            if ranks[s, c, k] != MISSING:
-                below = _count_below(known, move)
-                fresh[k] = below + ranks[s, c, k]
-                # Own changes that equal it have the code `below`, and the larger ones a higher.
-                lifts[below + 1 + (below < len(known) and known[below] == move)] += 1
+        known, own, out, total = ordered[members[s], c], moves[s, c], codes[s, c], 0
+        _count_below(known, own, below)
+        for slot in range(len(lifts)):
+            lifts[slot] = 0
+        for k, place in enumerate(below):
+            # Own changes that equal it have the code `place`, and the larger ones a higher.
+            equal = place < len(known) and known[place] == own[k]
+            lifts[place + 1 + equal] += ranks[s, c, k] != MISSING
         for slot in range(len(lifts)):
             total += lifts[slot]
             lifts[slot] = total
@@ -81,15 +84,15 @@ def _merge(
             out[t] += lifts[np.uint32(out[t] + 1)]
         for k, row in enumerate(rows[s]):
             if row >= 0:
-                out[row] = fresh[k]
+                out[row] = below[k] + ranks[s, c, k]  # NaN has none below, so it stays missing.
 
 
 @kernel
-def _count_below(ordered: Floats, value: float) -> int:
-    """A search without branches, which would be mispredicted half of the time."""
-    start, span = 0, len(ordered)
-    while span > 1:
-        half = span >> 1
-        start += half * (ordered[np.uint64(start + half - 1)] < value)
+def _count_below(ordered: Floats, values: Floats, counts: Array) -> None:
+    """Binary searches in step, so that none waits for the memory or mispredicts a branch."""
+    counts[:], span = 0, len(ordered)
+    while span:
+        half = (span + 1) >> 1
+        for k in range(len(values)):
+            counts[k] += half * (ordered[np.uint64(counts[k] + half - 1)] < values[k])
         span -= half
-    return start + (ordered[np.uint64(start)] < value)
