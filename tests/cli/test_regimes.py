@@ -45,6 +45,18 @@ def test_files_and_summary(prices, tmp_path, capsys):
     assert sum(note.startswith("Cut ") for note in run["notes"]) == 1
 
 
+def test_means_come_in_parts_and_cover_every_window(prices, tmp_path, monkeypatch, capsys):
+    command = ["regimes", prices, "--window", "150", "--out"]
+    assert main([*command, str(tmp_path / "whole")]) == 0
+    monkeypatch.setattr("copula_transport.temporal._rolling.MAX_VALUES", 40)
+    monkeypatch.setattr("copula_transport.cli._regimes._VALUES_AT_ONCE", 40)
+    assert main([*command, str(tmp_path / "parts")]) == 0
+    assert "it would have 90 rows" in capsys.readouterr().out
+    whole, parts = (pd.read_csv(tmp_path / one / "rolling_means.csv") for one in ("whole", "parts"))
+    pd.testing.assert_frame_equal(whole, parts)
+    assert parts["end"].unique().tolist() == [*pd.read_csv(tmp_path / "parts/windows.csv")["end"]]
+
+
 def test_many_series_get_means_and_all_pairs_on_request(tmp_path, rng, capsys):
     names = [f"s{i}" for i in range(101)]
     pd.DataFrame(rng.normal(size=(120, 101)), DATES[:120], names).to_csv(tmp_path / "many.csv")

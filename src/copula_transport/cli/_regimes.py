@@ -25,8 +25,11 @@ from ._options import add_run_options, count_or_auto, emit, job
 if TYPE_CHECKING:
     from ..data._panel import Panel
     from ..temporal._periods import PeriodComparison
+    from ..temporal._regimes import Regimes
+    from ..temporal._review import RollingMeans
 
 SUMMARY = "find regimes and change points of dependence over time"
+_VALUES_AT_ONCE = 5_000_000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -126,7 +129,6 @@ def run(args: Namespace) -> None:
         from ..report._regimes import regime_results, write_regimes
         from ..temporal._regimes import regimes
         from ..temporal._review import RegimeReview
-        from ..temporal._rolling import rolling_tdc
 
         panel = leave_out_unusable(load_panel(args))
         given = load_given(args, panel)
@@ -147,19 +149,33 @@ def run(args: Namespace) -> None:
                 n_jobs=args.jobs,
             )
         if folder and found and len(panel) * len(panel.channels) > 1:
-            rolling = rolling_tdc(
-                panel,
-                window=found.window,
-                step=found.step,
-                given=given,
-                transform=args.transform,
-                n_jobs=args.jobs,
-            )
-        review = RegimeReview(panel, found, rolling, moves, args.all_pairs)
+            rolling = _rolling(args, panel, given, found)
+        review = RegimeReview(panel, found, rolling, moves)
         results = regime_results(review)
         if folder:
             write_regimes(folder, review, vars(args), results)
     emit(args, review.summary.text(), results)
+
+
+def _rolling(args: Namespace, panel: "Panel", given: Any, found: "Regimes") -> "RollingMeans":
+    from ..copulas._targets import DEFAULT_TARGETS
+    from ..inter._scorer import make_scorer
+    from ..prepare._factors import as_given
+    from ..temporal._review import RollingMeans
+    from ..temporal._rolling import rolling_parts
+
+    parts = rolling_parts(
+        panel,
+        found.window,
+        found.step,
+        as_given(given, panel),
+        args.transform,
+        make_scorer(DEFAULT_TARGETS, None, None),
+        args.jobs,
+        to_end=True,
+        most=None if args.all_pairs else _VALUES_AT_ONCE,
+    )
+    return RollingMeans.of(parts, args.all_pairs)
 
 
 def _moves(args: Namespace, panel: "Panel", given: Any) -> "PeriodComparison | None":

@@ -69,11 +69,11 @@ def write_regimes(
         plot_regimes(found, rolling=rolling, ax=figure.subplots())
         figure.savefig(folder / "timeline.png", dpi=150)
     if rolling:
-        means = review.means
+        means = rolling.series
         keys = pd.merge(means.index.to_frame(), pd.DataFrame({"series": means.columns}), "cross")
         _write(keys.assign(value=means.to_numpy().ravel()), folder / "rolling_means.csv")
-        if review.lists_pairs:
-            _write(rolling.to_frame(), folder / "rolling_tdc.csv")
+        if rolling.whole:
+            _write(rolling.whole.to_frame(), folder / "rolling_tdc.csv")
     if moves:
         write_csv(moves.members, folder / "moves.csv", index=True)
     write_run(folder, "regimes", settings, replace(panel, notes=results["notes"]), results)

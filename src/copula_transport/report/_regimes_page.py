@@ -1,7 +1,6 @@
 """What the page of regimes and change points shows."""
 
 from collections.abc import Mapping
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from matplotlib.figure import Figure
 from .._errors import titled
 from ..data._panel import Panel
 from ..temporal._regimes import Regimes
-from ..temporal._review import RegimeReview
+from ..temporal._review import RegimeReview, RollingMeans
 from ._cluster_page import MOST_CLUSTERS, centres
 from ._drawing import name_ticks
 from ._figures import NARROW, WIDE, Picture, chart, is_narrow
@@ -38,7 +37,6 @@ def write_regimes_page(path: Path, review: RegimeReview, settings: Mapping[str, 
     # Of two regimes, each differs from the other in the same copulas.
     two = len(explained) == 2
     described = explained[: 1 if two else MOST_CLUSTERS]
-    by_series = zip(review.means.items(), review.partners(_PARTNERS), strict=True)
     content: dict[str, Any] = {
         "timeline": found and _timeline(review, found),
         "activities": found and found.model is None,
@@ -49,19 +47,22 @@ def write_regimes_page(path: Path, review: RegimeReview, settings: Mapping[str, 
         "changes": found and table(found.changes.pairs),
         "spells": found and len(found.periods) > _LISTED_SPELLS and table(found.periods),
         "flows": moves and crossed(moves.flows, "Cluster before"),
-        "finder": [
-            entry(
-                _name(name),
-                [(_name(other), f"mean TDC {value:.2f}") for other, value in partners.items()],
-                trace(means, "Its mean dependence (TDC) with the others, window by window"),
-            )
-            for (name, means), partners in islice(by_series, MOST_PORTRAYED)
-        ],
+        "finder": _finder(review.rolling) if review.rolling else [],
     }
     if moves:
         members = moves.members.sort_values("moved", ascending=False, kind="stable")
         content["table"] = table(members.reset_index().astype({"series": object}), ["series"])
     write_page(path, "regimes", review.panel, review.summary, settings, content)
+
+
+def _finder(rolling: RollingMeans) -> list[Any]:
+    entries = []
+    for i, name in enumerate(rolling.pairs.index[:MOST_PORTRAYED]):
+        partners = rolling.pairs.iloc[i].dropna().nlargest(_PARTNERS)
+        closest = [(_name(other), f"mean TDC {value:.2f}") for other, value in partners.items()]
+        caption = "Its mean dependence (TDC) with the others, window by window"
+        entries.append(entry(_name(name), closest, trace(rolling.series.iloc[:, i], caption)))
+    return entries
 
 
 def _name(name: object) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..temporal._regimes import Regimes
+from ..temporal._review import RollingMeans
 from ..temporal._rolling import RollingTDC
 from ._drawing import axes_or_new
 from ._style import colour
@@ -16,7 +17,7 @@ _MOST_TEXT_TICKS = 6
 
 
 def plot_regimes(
-    result: Regimes, *, rolling: RollingTDC | None = None, ax: Axes | None = None
+    result: Regimes, *, rolling: RollingTDC | RollingMeans | None = None, ax: Axes | None = None
 ) -> Axes:
     """Draw regimes as bands of colour, change points as dashes, and each window's correlation.
 

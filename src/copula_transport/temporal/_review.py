@@ -1,13 +1,13 @@
 """All that a run found through time, for the terminal, the run's record and the page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from .._types import Array
 from ..cluster._explain import ClusterExplanation
 from ..data._names import name_index
 from ..data._notes import Note
@@ -24,24 +24,46 @@ _DOUBTS = ("no_gap", "ties")
 
 
 @dataclass(frozen=True, eq=False)
-class RegimeReview:
-    """The regimes ``found`` in ``panel``, its ``moves`` between two periods, or both.
+class RollingMeans:
+    """The mean TDC in each window: of all pairs, and of each of the ``series`` with the others.
 
-    ``all_pairs`` asks for the rolling value of every pair, however many there are.
+    ``pairs`` is the matrix of means over the windows, and ``whole`` has every value, if kept.
     """
+
+    mean: pd.Series
+    series: pd.DataFrame
+    pairs: pd.DataFrame
+    whole: RollingTDC | None
+
+    @classmethod
+    def of(cls, parts: Iterable[RollingTDC], all_pairs: bool) -> Self:
+        """Sum one part at a time. A lone part is kept, if its pairs are few or are asked for."""
+        means, series, totals = [], [], np.zeros(())
+        for part in parts:
+            value, pairs = part.value, part.value.columns
+            codes, names = pd.factorize(np.concatenate([pairs.get_level_values(i) for i in (0, 1)]))
+            # For each window, the values and then whether each is known.
+            both = np.stack([value.fillna(0), value.notna()])
+            sums = np.array([[np.bincount(codes, np.tile(w, 2)) for w in half] for half in both])
+            means.append(part.mean)
+            series.append(pd.DataFrame(sums[0], value.index) / sums[1])
+            totals = totals + both.sum(axis=1)
+        index, matrix = name_index(names), np.full((len(names), len(names)), np.nan)
+        x, y = codes.reshape(2, -1)
+        matrix[x, y] = matrix[y, x] = pd.Series(totals[0]) / totals[1]
+        kept = len(means) == 1 and (all_pairs or len(pairs) <= MOST_LISTED_PAIRS)
+        frames = pd.concat(series).set_axis(index, axis=1), pd.DataFrame(matrix, index, index)
+        return cls(pd.concat(means), *frames, part if kept else None)
+
+
+@dataclass(frozen=True, eq=False)
+class RegimeReview:
+    """The regimes ``found`` in ``panel``, its ``moves`` between two periods, or both."""
 
     panel: Panel
     found: Regimes | None
-    rolling: RollingTDC | None
+    rolling: RollingMeans | None
     moves: PeriodComparison | None
-    all_pairs: bool = False
-
-    @property
-    def lists_pairs(self) -> bool:
-        """Whether the results hold each pair's rolling value, besides each series' mean."""
-        return self.rolling is not None and (
-            self.all_pairs or self.rolling.value.shape[1] <= MOST_LISTED_PAIRS
-        )
 
     @property
     def text(self) -> str:
@@ -53,10 +75,11 @@ class RegimeReview:
         """What was done to the data, and what was noticed in them."""
         parts = [part for part in (self.found, self.moves) if part]
         notes = list(dict.fromkeys(note for part in parts for note in part.notes))
-        if self.rolling is not None and not self.lists_pairs:
+        if self.rolling and not self.rolling.whole:
+            windows, n = self.rolling.series.shape
             text = (
-                f"rolling_tdc.csv was not written: it would have {self.rolling.value.size:,} rows. "
-                "rolling_means.csv has each series' mean; add --all-pairs for every pair."
+                f"rolling_tdc.csv was not written: it would have {windows * n * (n - 1) // 2:,} "
+                "rows. rolling_means.csv has each series' mean; add --all-pairs for every pair."
             )
             notes.append(Note("pairs_not_listed", text))
         return notes
@@ -78,30 +101,3 @@ class RegimeReview:
         """What sets each regime's windows apart, if there are several regimes of windows."""
         model = self.found.model if self.found else None
         return model.explain(top=2).clusters if model is not None and model.n_clusters_ > 1 else []
-
-    @cached_property
-    def means(self) -> pd.DataFrame:
-        """Each series' mean TDC with the others: a row for each window, and a column for each."""
-        if self.rolling is None:
-            return pd.DataFrame()
-        value, (names, ends) = self.rolling.value, self._pairs
-        columns = [value.iloc[:, own].mean(axis=1) for own, _ in ends]
-        return pd.concat(columns, axis=1).set_axis(names, axis=1)
-
-    def partners(self, count: int) -> Iterator[pd.Series]:
-        """For each column of `means`, the mean TDC of the series that are closest to it."""
-        if self.rolling is None:
-            return
-        means, (names, ends) = self.rolling.value.mean().to_numpy(), self._pairs
-        for own, others in ends:
-            yield pd.Series(means[own], names[others]).dropna().nlargest(count)
-
-    @cached_property
-    def _pairs(self) -> tuple[pd.Index, list[tuple[Array, Array]]]:
-        """The names; and for each, the places of its pairs and the other series in them."""
-        assert self.rolling is not None
-        pairs = self.rolling.value.columns
-        codes, names = pd.factorize(np.concatenate([pairs.get_level_values(i) for i in (0, 1)]))
-        others = np.roll(codes, len(pairs))
-        places = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
-        return name_index(names), [(own % len(pairs), others[own]) for own in places]

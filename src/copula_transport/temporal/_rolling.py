@@ -1,5 +1,6 @@
 """The target dependence coefficient through time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,11 +16,12 @@ from ..data._collection import MIN_ROWS
 from ..data._convert import as_pair, as_panel
 from ..data._names import name_index
 from ..data._notes import Note
+from ..data._panel import Panel
 from ..data._windows import window_rows
 from ..inter._engine import pair_scores
 from ..inter._matched import Matched
 from ..inter._ranked_pairs import SECONDS_PER_JOINED_VALUE, align_table, map_pairs
-from ..inter._scorer import Scores, make_scorer
+from ..inter._scorer import Scorer, Scores, make_scorer
 from ..parallel._tiles import fill_matrix
 from ..prepare._changes import rows_lost
 from ..prepare._factors import as_given
@@ -117,10 +119,26 @@ def rolling_tdc(
     [1.0, -1.0]
     """
     panel = as_panel(X) if y is None else as_pair(X, y)
+    given = as_given(given, *[X] if y is None else [X, y])
+    scorer = make_scorer(targets, forget, bins)
+    return next(rolling_parts(panel, window, step, given, transform, scorer, n_jobs))
+
+
+def rolling_parts(
+    panel: Panel,
+    window: int | str,
+    step: int | str | None,
+    given: Any,
+    transform: str | None,
+    scorer: Scorer,
+    n_jobs: int | None,
+    *,
+    to_end: bool = False,
+    most: int | None = None,
+) -> Iterator[RollingTDC]:
+    """`rolling_tdc` whole, or in parts of about ``most`` values. ``to_end`` is as in `Windows`."""
     series = prepare(
-        channels_as_series(panel) if len(panel) == 1 else panel,
-        transform,
-        given=as_given(given, *[X] if y is None else [X, y]),
+        channels_as_series(panel) if len(panel) == 1 else panel, transform, given=given
     )
     levels = series.panel
     if len(levels) < 2:
@@ -128,38 +146,37 @@ def rolling_tdc(
     time, table = levels.joined()
     lead = int(rows_lost(series.kinds).max())
     lows, highs, notes = window_rows(time[lead:], window, step)
+    if to_end and (rest := len(time) - lead - highs[-1]):
+        lows, highs = np.append(lows, lows[-1] + rest), np.append(highs, highs[-1] + rest)
     first, second = np.triu_indices(len(levels), 1)
-    if len(lows) * len(first) > MAX_VALUES:
+    if most is None and len(lows) * len(first) > MAX_VALUES:
         raise LimitError(
             f"{len(lows):,} windows of {len(first):,} pairs make {len(lows) * len(first):,} "
             f"values; the limit is {MAX_VALUES:,}. Use a longer step, or fewer series."
         )
-    engine = Matched(make_scorer(targets, forget, bins), MIN_ROWS)
+    engine = Matched(scorer, MIN_ROWS)
     d, rows = table.shape[1], int((highs - lows).max())
-    found = fill_matrix(
-        _tile,
-        (lows, highs + lead),
-        (first, second),
-        args=(table, series.kinds, engine),
-        seconds_per_pair=engine.seconds(d, rows) + SECONDS_PER_JOINED_VALUE * d * rows,
-        n_jobs=n_jobs,
-        label="Rolling TDC",
-    )
-    scores = Scores.unstacked(found)
     names = name_index(levels.names)
     pairs = pd.MultiIndex.from_arrays([names[first], names[second]], names=["x", "y"])
-    ends = time[highs + lead - 1].rename("end")
-    fields = (
-        scores.value,
-        scores.signed,
-        engine.scorer.target_names(scores),
-        scores.n_rows.astype(int),
-    )
-    value, signed, target, n_rows = (pd.DataFrame(field, ends, pairs) for field in fields)
-    if empty := int(np.isnan(value.to_numpy()).sum()):
+    count = len(lows) if most is None else max(1, most // len(first))
+    for start in range(0, len(lows), count):
+        low, high = lows[start : start + count], highs[start : start + count] + lead
+        found = fill_matrix(
+            _tile,
+            (low, high),
+            (first, second),
+            args=(table, series.kinds, engine),
+            seconds_per_pair=engine.seconds(d, rows) + SECONDS_PER_JOINED_VALUE * d * rows,
+            n_jobs=n_jobs,
+            label="Rolling TDC",
+        )
+        scores, ends = Scores.unstacked(found), time[high - 1].rename("end")
+        fields = scores.value, scores.signed, scorer.target_names(scores), scores.n_rows.astype(int)
+        value, signed, target, n_rows = (pd.DataFrame(field, ends, pairs) for field in fields)
+        empty = int(np.isnan(value.to_numpy()).sum())
         text = "the pair has too few rows there, or is constant or nearly so"
-        notes.append(Note("missing", f"{empty:,} values are missing: {text}."))
-    return RollingTDC(value, signed, target, n_rows, (*levels.notes, *notes))
+        missing = [Note("missing", f"{empty:,} values are missing: {text}.")] * bool(empty)
+        yield RollingTDC(value, signed, target, n_rows, (*levels.notes, *notes, *missing))
 
 
 def _tile(
