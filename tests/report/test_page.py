@@ -101,6 +101,7 @@ def test_electrodes_lie_near_their_standard_places():
             radius * np.array([x, y]) / (np.hypot(x, y) or 1), abs=0.12
         ), name
     assert electrode("EEG T3-REF")[1:] == electrode("T7")[1:]
+    assert electrode("Cp2.") == ("Cp2", *electrode("CP2")[1:])
     assert not is_eeg(["C1", "C2", "C3", "C4", "T1"]) and electrode("5Y") is None
 
 

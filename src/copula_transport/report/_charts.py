@@ -21,6 +21,7 @@ from ._style import BLUE, FAINT, GREY, RED, colour, shortened
 
 MOST_IN_MATRIX, MOST_NAMED = 600, 40
 _MOST_HOVERED = 4_000
+_BADGE = 1.8 * TEXT  # Its width in points, with two digits.
 # Shapes tell apart clusters of like colour.
 _MARKERS = "os^Dv"
 # Axes that fitted unrelated series would make their noise look strong.
@@ -81,14 +82,26 @@ def map_chart(points: Floats, labels: Array, names: list[str], medoids: Array) -
         if len(names) <= MOST_NAMED:
             name_points(ax, points, names)
         elif labels.any():
-            for i in medoids:
-                badge = {"boxstyle": "circle,pad=0.2", "fc": colour(labels[i]), "ec": "white"}
-                x, y = points[i]
-                ax.text(x, y, labels[i], color="white", ha="center", va="center", bbox=badge)
+            _number_clusters(ax, points, labels, medoids)
         return ax
 
     sizes = (NARROW, 3.3), (WIDE, 4.6)
     return chart("Map of the series", draw, *sizes, names=names, **spots(points))
+
+
+def _number_clusters(ax: Axes, points: Floats, labels: Array, medoids: Array) -> None:
+    """Put each number on the member nearest the medoid that is clear of the other numbers."""
+    ax.apply_aspect()
+    dots = ax.transData.transform(points) * 72 / ax.figure.dpi
+    clear = np.ones(len(points), bool)
+    for medoid in medoids:
+        label = labels[medoid]
+        if len(free := np.flatnonzero(clear & (labels == label))):
+            i = free[np.hypot(*(dots[free] - dots[medoid]).T).argmin()]
+            clear &= np.hypot(*(dots - dots[i]).T) > _BADGE
+            badge = {"boxstyle": "circle,pad=0.2", "fc": colour(label), "ec": "white"}
+            x, y = points[i]
+            ax.text(x, y, label, color="white", ha="center", va="center", bbox=badge)
 
 
 def _fixed_axes(figure: Figure, box: tuple[float, float, float, float]) -> Axes:

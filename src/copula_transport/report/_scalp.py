@@ -17,16 +17,17 @@ from ._style import DIVERGING, GREY, INK
 _ROWS = {"N": 5, "FP": 4, "AF": 3, "F": 2, "FC": 1, "FT": 1, "C": 0, "T": 0}
 _ROWS |= {"CP": -1, "TP": -1, "P": -2, "PO": -3, "O": -4, "I": -5}
 _OLD_NAMES = {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
-_NAME = re.compile(r"(?:EEG\s*)?([A-Z]{1,2})(Z|10|[1-9])\.*(?:-(?:REF|LE|AVG|[AM][12]))?")
+_NAME = re.compile(r"(?ai)(?:EEG\s*)?([A-Z]{1,2})(Z|10|[1-9])\.*(?:-(?:REF|LE|AVG|[AM][12]))?")
 _FEWEST, _MOST_NAMED = 4, 32
 
 
 def electrode(channel: object) -> tuple[str, float, float] | None:
-    """The usual name and the place of a channel, seen from above with the nose at (0, 1)."""
-    match = _NAME.fullmatch(str(channel).strip().upper())
-    if not match or match[1] not in _ROWS:
+    """The name as the file spells it, and its place, seen from above with the nose at (0, 1)."""
+    match = _NAME.fullmatch(str(channel).strip())
+    if not match or match[1].upper() not in _ROWS:
         return None
-    name = _OLD_NAMES.get(match[1] + match[2], match[1] + match[2])
+    spelt = match[1] + match[2]
+    name = _OLD_NAMES.get(spelt.upper(), spelt.upper())
     letters, number = name[: len(match[1])], name[len(match[1]) :]
     row, column = _ROWS[letters], 0 if number == "Z" else int(number)
     # Each row runs from the midline to the ring of electrodes 7 and 8, or of Fp and O.
@@ -34,13 +35,13 @@ def electrode(channel: object) -> tuple[str, float, float] | None:
     angle, middle = np.radians(18 * np.clip(row, -4, 4)), np.array([0, row / 5])
     ring = max(abs(row), 4) / 5 * np.array([np.cos(angle) * (-1) ** column, np.sin(angle)])
     x, y = middle + share * (ring - middle)
-    return (match[1] + match[2]).replace("Z", "z").replace("FP", "Fp"), x, y
+    return spelt, x, y
 
 
 def is_eeg(channels: list) -> bool:
     """Whether most channels are electrodes, some of them on the midline or in several rows."""
     places = [place for channel in channels if (place := electrode(channel))]
-    letters = {name.rstrip("0123456789z") for name, _, _ in places}
+    letters = {name.upper().rstrip("0123456789Z") for name, _, _ in places}
     return len(places) >= max(_FEWEST, len(channels) / 2) and len(letters) > 2
 
 
