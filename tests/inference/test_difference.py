@@ -85,6 +85,7 @@ def test_lags_are_times_and_bands_are_named(rng):
 def test_windows_count_once_for_their_recording(rng):
     recordings = ct.as_panel(rng.normal(size=(8, 2, 400)), labels=[*"aaaabbbb"])
     assert ct.difference_test(recordings.windows(50), views="pairs").n_subjects == 8
+    assert "among 8 series." in ct.difference_test(recordings, views="pairs").summary()
     spells = ct.as_panel([rng.normal(size=(2, 1200))], labels=np.arange(1200) // 200 % 2)
     assert ct.difference_test(spells.windows(50), views="pairs").n_subjects == 6
 

@@ -42,6 +42,6 @@ def amplitude_notes(space: Space, solution: Solution, n_jobs: int | None) -> lis
         return []
     text = (
         f"Level and scale were ignored, and would change the clusters (ARI {agreement:z.2f}). If "
-        "the sensors are calibrated alike, use amplitude=True (--amplitude)."
+        "sizes can be compared from one series to the next, use amplitude=True (--amplitude)."
     )
     return [Note("amplitude", text)]

@@ -29,12 +29,13 @@ class Design:
     labels: Array
     strata: Array
     notes: list[Note]
+    unit: str
 
 
 def design_of(panel: Panel, fingerprints: Array) -> Design:
     """Relabel within subjects if most have several conditions, and otherwise whole subjects."""
     assert panel.labels is not None
-    subjects, notes = _subjects(panel, fingerprints)
+    subjects, unit, notes = _subjects(panel, fingerprints)
     rows = pd.DataFrame({"subject": subjects, "label": panel.labels.map(str).to_numpy()})
     cells = rows.drop_duplicates().sort_values(["subject", "label"])
     several = cells["subject"].duplicated(keep=False)
@@ -56,15 +57,15 @@ def design_of(panel: Panel, fingerprints: Array) -> Design:
     known = {str(label): label for label in panel.labels.unique()}
     kind, strata = ("within", people) if within else ("between", 0 * people)
     conditions = [known[text] for text in texts]
-    return Design(kind, conditions, int(people.max()) + 1, units, labels, strata, notes)
+    return Design(kind, conditions, int(people.max()) + 1, units, labels, strata, notes, unit)
 
 
-def _subjects(panel: Panel, fingerprints: Array) -> tuple[list[str], list[Note]]:
+def _subjects(panel: Panel, fingerprints: Array) -> tuple[list[str], str, list[Note]]:
     """What is independent: the groups or, failing those, the recordings, spells or series."""
     assert panel.labels is not None
     sources = None if panel.origins is None else panel.origins["source"].map(str)
     if panel.groups is not None and panel.groups.nunique() > 1:
-        return panel.groups.map(str).tolist(), []
+        return panel.groups.map(str).tolist(), "subject", []
     if sources is not None and sources.nunique() > 1:
         subjects, unit = sources.tolist(), "recording"
     elif panel.origins is not None and any(isinstance(step, Windows) for step in panel.steps):
@@ -78,4 +79,4 @@ def _subjects(panel: Panel, fingerprints: Array) -> tuple[list[str], list[Note]]
         f"Each {unit} was taken as independent of the others. If several people gave several "
         f"each, say whose they are with {option('groups')}, or the p-values are too small."
     )
-    return subjects, [Note("independent", text)]
+    return subjects, unit, [Note("independent", text)]

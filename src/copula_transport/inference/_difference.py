@@ -121,7 +121,7 @@ def difference_test(
         )
         notes.append(Note("few_subjects", text))
     about = (design.kind, design.conditions, design.n_subjects, len(labellings) - 1)
-    return DifferenceResult(verdict.pvalue, table, *about, float(alpha), tuple(notes))
+    return DifferenceResult(verdict.pvalue, table, *about, float(alpha), tuple(notes), design.unit)
 
 
 def _labelled(panel: Panel, labels: Any) -> Panel:

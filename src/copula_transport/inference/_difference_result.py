@@ -34,6 +34,8 @@ class DifferenceResult:
     n_subjects, n_resamples : int
     alpha : float
     notes : tuple of Note
+    unit : {"subject", "recording", "spell", "series"}
+        What was taken as independent, and so what ``n_subjects`` counts.
 
     Examples
     --------
@@ -52,6 +54,7 @@ class DifferenceResult:
     n_resamples: int
     alpha: float
     notes: tuple[Note, ...]
+    unit: str = "subject"
 
     @property
     def significant(self) -> pd.DataFrame:
@@ -70,9 +73,10 @@ class DifferenceResult:
         found, differ = self.significant, self.pvalue <= self.alpha
         verdict = "The conditions {} differ" if differ else "No difference was found between {}"
         how = "within each of" if self.design == "within" else "among"
+        units = f"{self.n_subjects:,} {self.unit.removesuffix('s')}s"
         lines = [
             f"{verdict.format(listing(self.conditions))} (p = {self.pvalue:.2g}).",
-            f"Labels were shuffled {self.n_resamples:,} times {how} {self.n_subjects:,} subjects.",
+            f"Labels were shuffled {self.n_resamples:,} times {how} {units}.",
         ]
         if differ and found.empty:
             count = len(self.table)

@@ -19,7 +19,7 @@ class Grid(NamedTuple):
 
     def in_words(self, period: float) -> str:
         """Such as "7 days (the week)"."""
-        name = dict(self.names).get(period)
+        name = {f"{steps:.3g}": name for steps, name in self.names}.get(f"{period:.3g}")
         return f"{period:.3g} {self.unit}s" + (f" (the {name})" if name else "")
 
 

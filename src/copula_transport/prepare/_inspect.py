@@ -238,7 +238,7 @@ def _quality(table: pd.DataFrame, alive: pd.Series, frozen: Array) -> Iterator[F
         "stale",
         frozen,
         "One value repeats for longer than chance allows, as when a quote or sensor is stuck",
-        "The commands take such a stretch as missing, except in a sensor's recording by intra.",
+        "Such a stretch is taken as missing in prices and other levels, and in pairs of series.",
     )
     yield finding(
         "levels",
