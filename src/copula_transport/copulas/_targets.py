@@ -149,7 +149,8 @@ def _resolve(target: Any, name: str, bins: int) -> Target:
         target = cell_masses(target.cdf)
     if isinstance(target, str):
         check_choice("A target's name", target, (*TARGETS, "independence"))
-        return replace(_built_in(target, bins), name=name)
+        known = _built_in(target, bins)
+        return known if name == target else replace(known, name=name)
     cells = _fine_cells(bins)
     if callable(target):
         return _from_fine(name, _of_function(target, name, cells), bins)

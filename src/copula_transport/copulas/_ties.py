@@ -8,7 +8,7 @@ falls between two intervals, and the last entry is the number of rows.
 
 import numpy as np
 
-from .._jit import kernel, plain
+from .._jit import kernel, lean_kernel, plain
 from .._types import Array, Floats
 
 
@@ -75,7 +75,7 @@ def through_ties(cdf: Floats, sign: int, x_ties: Array, y_ties: Array) -> Floats
     return masses
 
 
-@kernel
+@lean_kernel
 def _repeats(ties: Array, pair: int) -> bool:
     """Whether these are the ties of the pair before, as they are among series without any."""
     differ = 0
@@ -84,7 +84,7 @@ def _repeats(ties: Array, pair: int) -> bool:
     return differ == 0
 
 
-@kernel
+@lean_kernel
 def _ends(ties: Array, pair: int, out: Floats) -> None:
     """For each boundary: its interval's start and end in (0, 1), and its place between them."""
     bins = ties.shape[2] - 1
@@ -100,7 +100,7 @@ def _between(first: float, last: float, place: float) -> float:
     return first + place * (last - first)
 
 
-@kernel
+@lean_kernel
 def _at(cdf: Floats, u: float, v: float) -> float:
     cells = len(cdf) - 1
     i, j = min(int(u * cells), cells - 1), min(int(v * cells), cells - 1)

@@ -47,7 +47,9 @@ class Matched:
         return self._scores(*observed), self._levels(batches, *observed)
 
     def _scores(self, counted: Counted, usable: Array) -> Scores:
-        found = self.scorer.score(counted.masses[usable], *sides(counted.ties[usable]))
+        every = (part.reshape(-1, *part.shape[2:]) for part in counted)
+        masses, ties = every if usable.all() else (part[usable] for part in counted)
+        found = self.scorer.score(masses, *sides(ties))
         return Scores(*(_scatter(values, usable) for values in found))._replace(
             n_rows=counted.n_rows
         )

@@ -46,7 +46,7 @@ class RankedPairs(NamedTuple):
         """Some of the pairs, without the series that they do not need."""
         if wanted.all():
             return self
-        (left, i), (right, j) = (np.unique(side[wanted], return_inverse=True) for side in self[2:])
+        (left, i), (right, j) = _distinct(self.i[wanted]), _distinct(self.j[wanted])
         return RankedPairs(self.x[left], self.y[right], i, j)
 
 
@@ -170,7 +170,7 @@ def _joined(x: Aligned, y: Aligned, i: Array, j: Array) -> Iterator[tuple[Array,
     own = _own_holidays(x, y, i, j)
     in_block = (counts[keys] >= min(_LEAST_BLOCK, len(i))) & ~own
     for pairs in _groups(keys, np.flatnonzero(in_block)):
-        (left, a), (right, b) = (np.unique(side[pairs], return_inverse=True) for side in (i, j))
+        (left, a), (right, b) = _distinct(i[pairs]), _distinct(j[pairs])
         rows = x.present[left[:1]] & y.present[right[:1]], lost[pairs[0]]
         yield pairs, RankedPairs(_codes_on(x, left, *rows), _codes_on(y, right, *rows), a, b)
     n_dates = np.zeros(len(i), int)
@@ -186,7 +186,7 @@ def _joined(x: Aligned, y: Aligned, i: Array, j: Array) -> Iterator[tuple[Array,
 
 def _own_holidays(x: Aligned, y: Aligned, i: Array, j: Array) -> Array:
     """Which pairs, taken alone, would drop as holidays some rows on which others did move."""
-    if not x.still.shape[1]:
+    if not (x.still.any() and y.still.any()):
         return np.zeros(len(i), bool)
 
     def both(left: Array, right: Array) -> Array:
@@ -220,6 +220,12 @@ def _numbered(masks: Array) -> Array:
     return np.array([numbers.setdefault(own.tobytes(), len(numbers)) for own in masks])
 
 
+def _distinct(positions: Array) -> tuple[Array, Array]:
+    """``np.unique`` with its inverse, by counting."""
+    used = np.bincount(positions) > 0
+    return np.flatnonzero(used), (used.cumsum() - 1)[positions]
+
+
 def _groups(keys: Array, positions: Array | None = None) -> list[Array]:
     """The positions, by default all, that hold each key."""
     positions = np.arange(len(keys)) if positions is None else positions
@@ -232,6 +238,8 @@ def _codes_on(block: Aligned, members: Array, shared: Array, lost: int) -> Array
 
     There is one mask for each member, or one for all.
     """
+    if shared.all():
+        return np.ascontiguousarray(block.codes[members, :, lost:])
     shared = np.broadcast_to(shared, (len(members), shared.shape[1]))
     codes = kept_rows(block.codes[members], shared)
     if block.kinds[members].any():

@@ -200,7 +200,7 @@ def _diagonal_bounds(masses: Floats, targets: Floats, sign: int) -> Floats:
     """Lower and upper bounds, ``(2, n)``, on the cityblock EMD to nearly diagonal copulas.
 
     Below: mass must lose at least its excess distance from the diagonal. Above: equal margins
-    let it move along rows only, or along columns only. Without ties the two always meet.
+    let it move along rows only, or along columns only. Without ties the two meet as a rule.
     """
     n, bins = masses.shape[:2]
     bounds = np.empty((2, n))

@@ -55,8 +55,7 @@ def steps(values: Floats, kind: int) -> Floats:
 
 def own_changes(series: Floats, kinds: Array) -> Floats:
     """`changes` of one series. A row with no value is a day off, which the next change spans."""
-    open_rows = ~np.isnan(series).all(axis=0)
-    if open_rows.all():
+    if not kinds.any() or (open_rows := ~np.isnan(series).all(axis=0)).all():
         return changes(series, kinds)
     result = np.full(series.shape, np.nan)
     result[:, open_rows] = changes(series[:, open_rows], kinds)

@@ -41,12 +41,11 @@ def _check_grids(first: tuple[int, ...], second: tuple[int, ...]) -> None:
 
 def _normalised(masses: Floats) -> Floats:
     """A contiguous float64 copy of ``(n, K, *grid)`` masses, each divided by its sum."""
-    flat = np.array(masses, dtype=np.float64, order="C").reshape(-1, prod(masses.shape[2:]))
+    flat = np.ascontiguousarray(masses, np.float64).reshape(-1, prod(masses.shape[2:]))
     totals = flat.sum(axis=1, keepdims=True)
     if not (flat.min() >= -1e-12 and np.abs(totals - 1).max() < 1e-5):  # NaN fails too.
         raise InputError("Each mass must be finite and non-negative, and must sum to 1.")
-    flat /= totals
-    return flat.reshape(masses.shape)
+    return (flat / totals).reshape(masses.shape)
 
 
 def _mean_costs(

@@ -29,13 +29,13 @@ def mean_costs(a: Floats, b: Floats, rows: Array, columns: Array) -> Floats:
     batch = max(1, min(solves, _BATCH_CELLS // cells))
     solve = _solver(bins, len(grid), batch)
     buffer, sizes = np.empty((batch, cells)), np.empty(batch)
-    totals = np.zeros(len(rows))
+    costs = np.empty(solves)
     for first in range(0, solves, batch):
         supplies = buffer[: solves - first]
         pairs, which = np.divmod(np.arange(first, first + len(supplies)), matched)
         _subtract(a, b, rows[pairs], columns[pairs], which, supplies, sizes)
-        np.add.at(totals, pairs, solve(supplies) * sizes[: len(supplies)])
-    return totals / (bins * matched)
+        costs[first : first + batch] = solve(supplies) * sizes[: len(supplies)]
+    return costs.reshape(-1, matched).sum(axis=1) / (bins * matched)
 
 
 def _solver(bins: int, axes: int, batch: int) -> Callable[[Floats], Floats]:
