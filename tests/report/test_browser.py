@@ -58,6 +58,22 @@ def test_no_file_names_a_local_folder(pages, command):
         assert "input.csv" in text and folder.parent.name not in text
 
 
+def test_a_name_neither_reverses_its_line_nor_squeezes_a_copula(tmp_path, visit):
+    frame = prices().rename(columns={"C": "L" * 300})
+    page = visit(run(tmp_path, "cluster", frame.add_prefix("\u202e"), "-k", 2), width=390)
+    ends = """(line) => [-4, -1].map((at) => {
+      const [range, text] = [document.createRange(), line.lastChild];
+      range.setStart(text, text.length + at), range.setEnd(text, text.length + at + 1);
+      return range.getBoundingClientRect().left;
+    })"""
+    first, last = page.locator(".overview b + span").first.evaluate(ends)
+    assert first < last
+    page.fill("#find", "LLL")
+    for closest in page.locator("#found li button").all_text_contents()[:3]:
+        page.fill("#find", closest)
+        assert min(one.bounding_box()["width"] for one in page.locator("#found img").all()) > 80
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_everything_is_legible_on_a_phone(pages, visit, command):
     page = visit(pages[command], width=390)

@@ -20,6 +20,7 @@ def write_assign_page(path: Path, placed: Placement, settings: Mapping[str, Any]
     middle, points = len(panel.channels) // 2, trace_points(len(portrayed))
     members = with_known(placed.table, panel).astype({"series": object, "nearest": object})
     content = {
+        "aligned": model.align,
         "clusters": [
             {
                 "cluster": cluster,

@@ -18,12 +18,13 @@ from ..data._panel import Panel
 from ..data._times import show_roughly, show_time
 from ._drawing import colour_map, density_scale
 from ._figures import Picture
-from ._style import DIVERGING, density
+from ._style import DIVERGING, density, shortened
 
 MOST_POINTS = 400
 _LEVELS = 65_534  # One more stands for a missing value.
 _BARE: Picture = {"Software": None}
 _COLOURS = colour_map(DIVERGING)
+_MOST_LETTERS = 32  # Of an axis; more would leave its copula no room.
 
 
 def packed(codes: Array) -> Picture:
@@ -54,8 +55,8 @@ def copulas(masses: Sequence[Floats], names: Sequence[str], most_bins: int = 32)
             {
                 "src": "data:image/png;base64," + b64encode(png.getvalue()).decode(),
                 "title": name,
-                "across": across,
-                "upwards": upwards,
+                "across": shortened(across, _MOST_LETTERS),
+                "upwards": shortened(upwards, _MOST_LETTERS),
                 "hover": {"kind": "copula", "title": name, "cells": cells(values)},
             }
         )
