@@ -115,7 +115,7 @@ def test_margins_are_put_in_words(rng):
     for name in list(X)[:6]:
         X[name]["hip"] += 5
     summary = fit(X, views=["pairs", "margins"]).explain().clusters[0].summary
-    assert "margins are higher in the values of hip" in summary
+    assert "a higher level in the values of hip" in summary
 
 
 def test_one_cluster_is_described_by_its_strongest_link(rng):

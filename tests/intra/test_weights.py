@@ -84,7 +84,7 @@ def test_a_saved_model_keeps_the_pooled_scale(rng, tmp_path):
     model.save(tmp_path / "model.npz")
     found = ct.load_model(tmp_path / "model.npz").assign(X[:1])
     assert found[["cluster", "distance"]].to_numpy().tolist() == [[model.labels_[0], 0]]
-    assert "margins are" in str(model.explain())
+    assert " in the values of " in str(model.explain())
     assert (model.stability(n_resamples=3).overall["resampling"]) == 1
 
 

@@ -84,8 +84,8 @@ class IntraSample:
             return ""
         name = self._metric.plan.view(view).names(self._channels)[best]
         if abs(along.mean()) < np.abs(along).mean() / 2:
-            return f" Its margins are {'wider' if along[-1] > along[0] else 'narrower'} in {name}."
-        return f" Its margins are {'higher' if along.mean() > 0 else 'lower'} in {name}."
+            return f" It has {'more' if along[-1] > along[0] else 'less'} spread in {name}."
+        return f" It has a {'higher' if along.mean() > 0 else 'lower'} level in {name}."
 
     def _vectors(self, positions: Array, view: str) -> Array:
         if not len(positions):
