@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 import copula_transport as ct
 from copula_transport.inter import _null_level
@@ -47,6 +48,12 @@ def test_rounded_series_take_their_level_from_one_simulation(rng, ticks):
     assert ct.tdc(x, y).null_level == pytest.approx(shuffled.value.mean(axis=None), abs=0.008)
     assert ct.tdc(*rng.normal(size=(2, 700))).null_level > 0
     assert _null_level._simulate.cache_info().misses == 1
+
+
+def test_rounded_series_with_memory_average_nearly_zero(rng):
+    series = np.round(lfilter([0.6], [1, -0.8], rng.normal(size=(2, 16, 1000))))
+    matrix = ct.tdc_matrix(*series, transform="none", n_jobs=1)
+    assert abs(matrix.calibrated.mean(axis=None)) < 0.012
 
 
 def test_the_level_is_lazy_and_shared_by_similar_ties(rng):

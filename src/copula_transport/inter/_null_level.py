@@ -28,6 +28,8 @@ _VALUES_AT_ONCE = 2**20
 # The noise is taken for normal if both series are expected to be off their commonest values
 # together on so many rows. For the two diagonals, the stand-in then needs no ties.
 _NORMAL_ROWS = 10
+# More memory than this adds mostly smooth noise, which ties blur less than they do the rest.
+_FAINT_MEMORY = 0.25
 
 # The number of rows, and the start and end of each run of ties.
 Pattern = tuple[int, tuple[tuple[int, int], ...]]
@@ -61,7 +63,8 @@ def null_levels(scorer: Scorer, x_ties: Array, y_ties: Array, memory: Floats) ->
     carried = scorer.from_independence and scorer.method == "exact"
     tied = runs[..., :-1].any(axis=(1, 2, 3)) & carried
     if carried and all(target.sign for target in scorer.targets):
-        runs[(n[:, None] - longest_tie(ties)).prod(axis=1) >= _NORMAL_ROWS * n, ..., :-1] = 0
+        normal = (n[:, None] - longest_tie(ties)).prod(axis=1) >= _NORMAL_ROWS * n
+        runs[normal & (memory < _FAINT_MEMORY), ..., :-1] = 0
     # In steps of a tenth in the standard deviation of a correlation.
     steps = np.round(np.arctanh(memory.clip(0, 0.999)) / _MEMORY_STEP).astype(int)
     keys = np.column_stack([runs.reshape(len(n), -1), steps])
