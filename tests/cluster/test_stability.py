@@ -6,9 +6,8 @@ import pytest
 
 import copula_transport as ct
 from copula_transport.cluster import _landmarks
-from copula_transport.cluster._rows import half
+from copula_transport.cluster._rows import half, random_blocks
 from copula_transport.cluster._stability import _compare
-from copula_transport.inference._halves import random_blocks
 
 TESTS = ["resampling", "halves", "dropping"]
 

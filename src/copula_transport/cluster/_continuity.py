@@ -12,8 +12,8 @@ from scipy.special import stdtr
 from .._errors import InputError, LimitError, listing
 from .._types import Array, Floats
 from ..data._notes import Note
-from ..inference._halves import random_blocks
 from ._algorithms import silhouettes
+from ._rows import random_blocks
 from ._solution import Solution, vote
 from ._space import Population, Space
 

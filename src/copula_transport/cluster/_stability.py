@@ -14,12 +14,11 @@ from .._types import Array, Floats
 from ..data._names import name_index
 from ..data._notes import Note
 from ..data._panel import Panel
-from ..inference._halves import random_blocks
 from ..parallel._progress import progress_bar
 from ._algorithms import canonical_order
 from ._layout import spread_sample
 from ._outliers import are_outliers
-from ._rows import half
+from ._rows import half, random_blocks
 from ._solution import Solution, cluster_matrix, vote
 from ._space import Population, Space
 

@@ -3,7 +3,7 @@
 Sums over pairs are squares of sums over series, so the cost is linear in the series.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy.special import ndtri, owens_t
@@ -11,7 +11,6 @@ from scipy.special import ndtri, owens_t
 from .._jit import kernel
 from .._types import Array, Floats
 from ..data._ranks import MISSING
-from ._halves import random_blocks
 
 TAIL = 0.1
 HALVES = 48
@@ -56,10 +55,17 @@ def tail_draws(groups: Sequence[Array], links: Links) -> Floats:
     The halves are made of blocks, and are the same for all series, so that their spread allows
     for memory and for the dependence between the pairs.
     """
-    n = groups[0].shape[2]
-    halves = (random_blocks(seed, np.arange(n), n) for seed in range(HALVES // 2))
-    kept = (mask for half in halves for mask in (half, ~half))
-    return np.array([pooled_tails([one.compress(on, 2) for one in groups], links) for on in kept])
+    halves = _halves(groups[0].shape[2])
+    return np.array([pooled_tails([one.compress(on, 2) for one in groups], links) for on in halves])
+
+
+def _halves(n: int) -> Iterator[Array]:
+    """Any half of the blocks. One of every two neighbours would vary too little under memory."""
+    generator, length = np.random.default_rng(0), max(int(n**0.5 / 2), 1)
+    for _ in range(HALVES // 2):
+        blocks = (np.arange(n) + generator.integers(length)) // length
+        first = generator.permutation(blocks[-1] + 1)[blocks] % 2 == 0
+        yield from (first, ~first)
 
 
 def tail_intervals(groups: Sequence[Array], links: Links, draws: Floats) -> Floats:
