@@ -76,6 +76,16 @@ def score(method, panel):
     return adjusted_rand_score(labels, METHODS[method](panel, int(labels.max()) + 1))
 
 
+def further(panel):
+    """With `align`: the automatic k, and every third subject assigned to a model of the others."""
+    labels, groups = (pd.factorize(each, sort=True)[0] for each in (panel.labels, panel.groups))
+    model, new = ct.CopulaClustering(align=True, n_jobs=1), groups % 3 == 0
+    k = model.fit(panel).n_clusters_
+    model.set_params(n_clusters=int(labels.max()) + 1).fit(panel.take(np.flatnonzero(~new)))
+    assigned = model.predict(panel.take(np.flatnonzero(new)))
+    return {"automatic k": k, "new subjects": adjusted_rand_score(labels[new], assigned)}
+
+
 def main(folder, *methods):
     warnings.simplefilter("ignore")
     panels, table = {name: load(folder, name) for name in SETS}, {}
@@ -89,6 +99,8 @@ def main(folder, *methods):
             draws = [score(method, thinned(panels[name], share, seed)) for seed in range(3)]
             table[method][f"{name}, thinned to {share:.0%}"] = np.mean(draws)
     print(pd.DataFrame(table).round(2).to_string())
+    if "align-auto-k" in table:
+        print(pd.DataFrame({name: further(panels[name]) for name in SETS[:4]}).round(2))
 
 
 if __name__ == "__main__":
