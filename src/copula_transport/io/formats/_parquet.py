@@ -91,6 +91,7 @@ def _whole_series(file: Any, size: int, schema: Schema) -> Iterator[Any]:
             yield rows[: starts[-2]]
             rows = rows[starts[-2] :]
     yield rows
+    pyarrow.default_memory_pool().release_unused()
 
 
 def _series_columns(rows: Any, schema: Schema) -> list[str]:
