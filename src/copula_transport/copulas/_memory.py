@@ -28,9 +28,12 @@ def persistence(codes: Array, *, of_spread: bool = False, level: float = 0.05) -
     tested = np.minimum(rows // 4, _LAGS_TESTED)
     coefficients = np.zeros(len(ranks))
     if (found := chdtrc(tested.clip(1), _ljung_box(ranks, rows, tested)) < level).any():
-        size = next_fast_len(n + n // 4 + 1, real=True)
-        spectra = rfft(ranks[found], size)
-        coefficients[found] = _matching(irfft(spectra * spectra.conj(), size), rows[found])
+        # Single precision is ample for an estimate that is good to two digits.
+        padded = np.zeros((found.sum(), next_fast_len(n + n // 4 + 1, real=True)), np.float32)
+        padded[:, :n] = ranks[found]
+        spectra = rfft(padded)
+        spectra *= spectra.conj()
+        coefficients[found] = _matching(irfft(spectra, padded.shape[1]), rows[found])
     return coefficients.reshape(codes.shape[:-1])
 
 

@@ -16,7 +16,7 @@ from ._aim import Aim, Sums, sums_of
 from ._rank_scores import rank_scores
 from ._shuffles import reordered_sums, scaled, share_reaching
 
-_SHIFTS_AT_ONCE = 2**17
+_SHIFTS_AT_ONCE = 2**16
 _FEWEST_RESAMPLES = 99
 _NOTABLE = 2.0
 
