@@ -80,6 +80,20 @@ def test_parquet_in_another_order_is_read_whole(long, read_both, tmp_path, order
     assert not is_stored(read_both(tmp_path / "t.parquet"))
 
 
+@pytest.mark.parametrize("early", [np.nan, 0.0])
+def test_a_channel_that_starts_after_the_first_piece_is_kept(long, tmp_path, monkeypatch, early):
+    long.insert(3, "late", long["y"].where(long.index >= 2_000, early))
+    long["later"], long["size"] = long["x"].where(long.index >= 4_000, early), long.index // ROWS
+    long.to_parquet(path := tmp_path / "t.parquet", index=False)
+    whole = ct.read(path)
+    monkeypatch.setattr(_stored, "MOST_HELD", 6_000)
+    panel = ct.read(path)
+    assert is_stored(panel) and panel.channels == whole.channels == ["late", "x", "y", "later"]
+    np.testing.assert_array_equal(list(panel.values), whole.values)
+    assert ct.read(path, skip_column="late").channels == ["x", "y", "later"]
+    assert ct.read(path, value_column=["x", "y"]).channels == ["x", "y"]
+
+
 def test_a_fault_in_a_late_piece_gives_its_row_in_the_file(long, tmp_path, monkeypatch):
     monkeypatch.setattr(_stored, "MOST_HELD", 6_000)
     long.loc[4001, "date"] = long.loc[4000, "date"]

@@ -19,7 +19,8 @@ from .._part import Notes, Part
 from ..table._apply import to_part
 from ..table._infer import infer
 from ..table._names import name_columns
-from ..table._table import BYTES_PER_CELL, Table, clean, from_frame
+from ..table._roles import skipped_columns, still_columns
+from ..table._table import BYTES_PER_CELL, Column, Table, clean, from_frame
 
 _PIECES_HELD = 4
 
@@ -37,7 +38,10 @@ def read_parquet(path: Path, schema: Schema, alone: bool) -> Table | Part:
         rows = max(_stored.MOST_HELD // _PIECES_HELD // about.num_columns, 1)
         try:
             with parquet.ParquetFile(path, pre_buffer=False) as file:
-                return _in_pieces(file, rows, schema)
+                found: Part | Schema = schema
+                while isinstance(found, Schema):
+                    found = _in_pieces(file, rows, found, schema)
+                return found
         except _NotInPieces:
             pass
     remedy = "Sort its rows by series, and a table with a row for each time is read in pieces."
@@ -52,12 +56,23 @@ def _table(rows: Any, schema: Schema, before: int = 0) -> Table:
     return name_columns(table)
 
 
-def _in_pieces(file: Any, size: int, schema: Schema) -> Part:
-    """The first piece settles the schema, and each piece's values go to disk."""
+def _in_pieces(file: Any, size: int, schema: Schema, given: Schema) -> Part | Schema:
+    """The first piece settles the schema, and each piece's values go to disk.
+
+    If a column that was still there has values later, returns the schema to start again with.
+    """
     panels: list[Panel] = []
     notes, seen, before = Notes(), set[Any](), 0
+    still: list[str] = []
     for rows in _whole_series(file, size, schema):
-        part = to_part(_table(rows, schema, before))
+        part = to_part(table := _table(rows, schema, before))
+        if not panels:
+            still = [column.place for column in _still_and_unused(table, given)]
+        elif late := _moving(table, table.find(still)):
+            values = sorted([*table.find(schema.value_column), *late], key=table.columns.index)
+            skipped = [column for column in skipped_columns(table) if column not in late]
+            table.settle(value_column=values, skip_column=skipped)
+            return table.schema
         panel, first = part.panel, panels[0] if panels else part.panel
         alike = set(panel.channels) == set(first.channels)
         if not (alike and panel.time(0).dtype == first.time(0).dtype and seen.isdisjoint(panel)):
@@ -72,6 +87,22 @@ def _in_pieces(file: Any, size: int, schema: Schema) -> Part:
         seen.update(panel.names)
         schema, before = part.schema, before + len(rows)
     return Part(together(panels).noting(*notes), schema)
+
+
+def _still_and_unused(table: Table, given: Schema) -> list[Column]:
+    """The columns that were not ``given`` a role, and may be values in other rows."""
+    if given.value_column is not None:
+        return []
+    own = table.schema
+    roles = own.time_column, own.series_column, own.channel_column, own.value_column
+    unused = table.others(*map(table.find, (*roles, own.label_column, own.group_column)))
+    listed = skipped_columns(replace(table, schema=given))
+    return still_columns(table, [column for column in unused if column not in listed])
+
+
+def _moving(table: Table, columns: list[Column]) -> list[Column]:
+    still = still_columns(table, columns)
+    return [column for column in columns if column not in still and table.holds_numbers(column)]
 
 
 def _whole_series(file: Any, size: int, schema: Schema) -> Iterator[Any]:

@@ -54,6 +54,14 @@ def skipped_columns(table: Table) -> list[Column]:
     return found
 
 
+def still_columns(table: Table, columns: list[Column]) -> list[Column]:
+    """Those of a settled table's columns that are empty, or constant within each series."""
+    if not columns:
+        return []
+    owner = joint_codes(table.find(table.schema.series_column), len(table))[0]
+    return [column for column in columns if column.empty.all() or _constant_within(column, owner)]
+
+
 def _unreadable(table: Table, column: Column, keys: Keys) -> str:
     if has_failed(column):
         return _FAILED
