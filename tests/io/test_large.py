@@ -94,6 +94,12 @@ def test_a_channel_that_starts_after_the_first_piece_is_kept(long, tmp_path, mon
     assert ct.read(path, value_column=["x", "y"]).channels == ["x", "y"]
 
 
+def test_a_skipped_column_is_noted_once(long, read_both, tmp_path):
+    long.assign(size=long.index // ROWS).to_parquet(tmp_path / "t.parquet", index=False)
+    panel = read_both(tmp_path / "t.parquet")
+    assert is_stored(panel) and sum("'size'" in note for note in panel.notes) == 1
+
+
 def test_a_fault_in_a_late_piece_gives_its_row_in_the_file(long, tmp_path, monkeypatch):
     monkeypatch.setattr(_stored, "MOST_HELD", 6_000)
     long.loc[4001, "date"] = long.loc[4000, "date"]

@@ -77,7 +77,8 @@ def _in_pieces(file: Any, size: int, schema: Schema, given: Schema) -> Part | Sc
         alike = set(panel.channels) == set(first.channels)
         if not (alike and panel.time(0).dtype == first.time(0).dtype and seen.isdisjoint(panel)):
             raise _NotInPieces
-        for note in panel.notes:
+        # The first piece says why columns are skipped, and the others only follow its schema.
+        for note in (n for n in panel.notes if not (panels and n.startswith("Skipped column"))):
             own = note.code == "repeats" or note not in first.notes
             notes.add(note.code, f"Rows {before + 1:,} to {before + len(rows):,}: " * own + note)
         panel = panel.with_channels([*map(panel.channels.index, first.channels)])
