@@ -152,3 +152,9 @@ def test_a_series_is_filtered_alike_alone_and_among_others(rng, step):
         alone = step(panel.take([i]))
         np.testing.assert_allclose(together.values[i], alone.values[0], atol=1e-12)
         assert together.time(i).equals(alone.time(0))
+
+
+def test_a_write_to_a_window_cannot_reach_its_recording(rng):
+    windows = ct.as_panel(rng.normal(size=(1, 2, 300))).windows(100, step=50)
+    with pytest.raises(ValueError, match="read-only"):
+        windows.values[0][:, 60] = 9

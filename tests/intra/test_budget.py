@@ -63,7 +63,7 @@ def test_each_column_is_the_copula_that_it_is_named_after(rng):
     embedding = ct.CopulaEmbedding()
     vectors, names = embedding.fit_transform(X), embedding.get_feature_names_out()
     columns = [i for i, name in enumerate(names) if name.startswith("pairs: channel")]
-    assert len(columns) == 64 * 16
+    assert len(columns) == 96 * 16
     expected = [
         embed(naive.copula(X[0, [int(word) for word in name.split()[2:6:3]]], 10))
         for name in names[columns[::16]]

@@ -161,8 +161,8 @@ def trimmed(series: Floats) -> Floats:
     """The series without leading and trailing rows that hold no value."""
     if not (isnan(series[0, 0]) or isnan(series[0, -1])):
         return series
-    rows = np.flatnonzero(~np.isnan(series).all(axis=0))
-    return series[:, rows[0] : rows[-1] + 1]
+    empty = np.logical_and.reduce(np.isnan(series))
+    return series[:, empty.argmin() : len(empty) - empty[::-1].argmin()]
 
 
 def sample_order(series: Sequence[Floats]) -> Array:

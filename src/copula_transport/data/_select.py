@@ -12,7 +12,7 @@ from .._errors import InputError, check_count, listing
 from ._collection import C, Collection
 from ._names import pick
 from ._notes import Note
-from ._stored import held_like, views_of
+from ._stored import held_like, rows_of, views_of
 from ._times import show_time, to_duration
 
 
@@ -89,7 +89,8 @@ class Selection:
         if not any(len(time) for _, time in kept):
             known = " to ".join(map(show_time, times[0][[0, -1]])) if len(times[0]) else "none"
             raise InputError(f"There are no rows {self._span}. The first series' rows are {known}.")
-        views = [v[:, rows] for v, (rows, _) in zip(views_of(panel.values), kept, strict=True)]
+        each = zip(views_of(panel.values), kept, strict=True)
+        views = [rows_of(view, rows) for view, (rows, _) in each]
         return replace(
             panel,
             values=held_like(views, panel.values),

@@ -78,6 +78,13 @@ def views_of(values: Sequence[Floats]) -> Sequence[Array]:
     return values.views if isinstance(values, Stored) else values
 
 
+def rows_of(view: Array, rows: slice) -> Array:
+    """Some rows of a series. They are read-only, as a write would reach their source."""
+    part = view[:, rows]
+    part.flags.writeable = False
+    return part
+
+
 def held_like(views: list[Array], *sources: Sequence[Floats]) -> Sequence[Floats]:
     """Parts of the `views_of` the sources, as the values of a panel."""
     return Stored(views) if any(isinstance(each, Stored) for each in sources) else views

@@ -16,7 +16,7 @@ from ._events import commonest_labels, spoilt
 from ._notes import Note
 from ._rates import in_seconds
 from ._schema import option
-from ._stored import held_like, views_of
+from ._stored import held_like, rows_of, views_of
 from ._times import show_time, to_duration
 
 MAX_WINDOWS = 1_000_000
@@ -66,6 +66,7 @@ class Cut(NamedTuple):
 def pieces(panel: C, cuts: list[Cut]) -> C:
     """Views of the series as series of their own, which remember their source and its group."""
     views = views_of(panel.values)
+    parts = [rows_of(views[cut.source], slice(cut.low, cut.high)) for cut in cuts]
     names, sources = [cut.name for cut in cuts], panel.take([cut.source for cut in cuts])
     times = [sources.time(i)[cut.low : cut.high] for i, cut in enumerate(cuts)]
     labels = None if sources.labels is None else sources.labels.set_axis(names)
@@ -75,7 +76,7 @@ def pieces(panel: C, cuts: list[Cut]) -> C:
     return replace(
         panel,
         names=names,
-        values=held_like([views[cut.source][:, cut.low : cut.high] for cut in cuts], panel.values),
+        values=held_like(parts, panel.values),
         times=None if panel.times is None else times,
         shared_time=False,
         labels=labels,

@@ -22,7 +22,7 @@ from ..data._ranks import sample_order, trimmed
 from ..parallel._tiles import run_tasks
 from ._views import Plan
 
-BUDGET = 64
+BUDGET = 96
 _SERIES_SCREENED, _PAIRS_SCREENED = 32, 2**18
 _VALUES_PER_TASK = 2**19
 # The length of a standardised variable. No product of two can then overflow 32 bits.

@@ -27,18 +27,12 @@ def faults(panel: Panel, stuck_allowed: bool = False) -> dict[int, dict[int, str
         cleared[positions] &= ~np.isnan(heads).any(axis=(1, 2))
     for position in np.flatnonzero(~cleared).tolist():
         series = panel.values[position]
-        if series.shape[1] >= MIN_ROWS and (series.min(axis=1) < series.max(axis=1)).all():
-            continue
-        for channel, values in enumerate(series):
-            present = values[~np.isnan(values)]
-            if not len(present):
-                fault = "is empty"
-            elif len(present) < MIN_ROWS:
-                fault = f"has only {len(present)} rows, and at least {MIN_ROWS} are needed"
-            elif present.min() == present.max():
-                fault = _CONSTANT
-            else:
-                continue
+        counts = series.shape[1] - np.isnan(series).sum(axis=1)
+        low, high = (end.reduce(series, axis=1, initial=np.nan) for end in (np.fmin, np.fmax))
+        for channel in np.flatnonzero((counts < MIN_ROWS) | (low == high)).tolist():
+            fault = _CONSTANT if counts[channel] else "is empty"
+            if 0 < counts[channel] < MIN_ROWS:
+                fault = f"has only {counts[channel]} rows, and at least {MIN_ROWS} are needed"
             found.setdefault(position, {})[channel] = fault
     if stuck_allowed:
         for position, bad in found.items():
