@@ -317,11 +317,13 @@ def pictures(case):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="only these interfaces")
-    wanted = parser.parse_args().names
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    args = parser.parse_args()
+    wanted = args.names
     warnings.simplefilter("ignore")
     times, ratios, rivals = {}, {}, {}
     with tempfile.TemporaryDirectory() as folder:
-        for size in SIZES.values():
+        for size in map(SIZES.get, args.sizes):
             for name, (work, peer) in all_jobs(Case(size, folder)):
                 if wanted and name.split(",")[0] not in wanted:
                     continue
@@ -331,14 +333,14 @@ def main():
                     ratios.setdefault(name, []).append(theirs[0] * peer.times / ours)
                     rivals[name] = peer.name
     table(
-        ["times as fast as the peer", "peer", *SIZES],
+        ["times as fast as the peer", "peer", *args.sizes],
         [
             [name, rivals[name], *(figure(ratio, 2) for ratio in ratios[name])]
             for name in sorted(ratios, key=lambda name: min(ratios[name]))
         ],
     )
     table(
-        ["milliseconds", *SIZES],
+        ["milliseconds", *args.sizes],
         [
             [name, *(figure(1000 * taken, 2) for taken in times[name])]
             for name in sorted(times, key=lambda name: -max(times[name]))
